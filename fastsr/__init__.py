@@ -1,0 +1,51 @@
+"""A fast shift-reduce constituency and dependency parser for CPUs."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from fastsr.errors import FastsrError, InputError, ModelError
+
+if _TYPE_CHECKING:
+    from fastsr.formats import read
+    from fastsr.parser import Parser
+    from fastsr.scoring import evaluate
+    from fastsr.training import train
+    from fastsr.trees.dependency import DependencyTree
+    from fastsr.trees.sentence import Sentence
+    from fastsr.trees.tree import Tree
+
+__version__ = "0.1.0"
+__all__ = [
+    "DependencyTree",
+    "FastsrError",
+    "InputError",
+    "ModelError",
+    "Parser",
+    "Sentence",
+    "Tree",
+    "evaluate",
+    "read",
+    "train",
+]
+
+# Names load on first use, so that parsing never pays for importing the trainer and SciPy.
+_HOMES = {
+    "DependencyTree": "trees.dependency",
+    "Parser": "parser",
+    "Sentence": "trees.sentence",
+    "Tree": "trees.tree",
+    "evaluate": "scoring",
+    "read": "formats",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fastsr' has no attribute {name!r}")
+    value = globals()[name] = getattr(_import_module(f"fastsr.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

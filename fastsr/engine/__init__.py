@@ -1,0 +1,1 @@
+"""The compiled core: transition systems, oracles, scorers and search."""

@@ -1,0 +1,15 @@
+"""Sizes past which input is refused. docs/guarantees.md explains them."""
+
+MAX_SENTENCE_TOKENS = 250_000
+MAX_LINE_CHARACTERS = 50_000_000
+MAX_TREE_DEPTH = 1_000_000
+MAX_BEAM = 1024
+MAX_BEAM_TOKENS = 4_000_000  # beam width times sentence length, which sizes the state arena
+MAX_THREADS = 256
+
+MAX_MODEL_BYTES = 1 << 30
+MAX_SYMBOLS = 4_000_000  # in one vocabulary
+MAX_ACTIONS = 32_000
+MAX_UNITS = 4096  # in one layer or embedding
+MAX_FEATURES = 1024
+MAX_TABLE_BYTES = 16 << 30  # of precomputed rows, were every symbol used

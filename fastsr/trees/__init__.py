@@ -1,0 +1,1 @@
+"""Sentences and trees, and the transformations that training applies to them."""

@@ -1,0 +1,88 @@
+"""The input record, and its private twin that also remembers where the words came from."""
+
+from collections.abc import Iterable, Mapping
+
+from fastsr.errors import InputError
+
+
+cdef list _column(values, str name, Py_ssize_t length):
+    if isinstance(values, (str, bytes, Mapping)) or not isinstance(values, Iterable):
+        raise InputError(f"{name} must be a list with one entry per word, not {type(values).__name__}")
+    cdef list column = list(values)
+    if length >= 0 and len(column) != length:
+        raise InputError(f"the sentence has {length} words but {len(column)} {name}")
+    return column
+
+
+cdef list _strings(list column, str name, bint optional):
+    cdef Py_ssize_t i
+    for i, value in enumerate(column):
+        if type(value) is str or (optional and value is None):
+            continue
+        if not isinstance(value, str):
+            raise InputError(f"{name} {i} must be a string, not {type(value).__name__}")
+        column[i] = str.__str__(value)  # a subclass, such as NumPy's
+    return column
+
+
+cdef dict _attributes(values):
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping) or not all(
+        [isinstance(name, str) and isinstance(value, str) for name, value in values.items()]
+    ):
+        raise InputError(f"each morph entry must be a dict from strings to strings, not {values!r}")
+    return {str.__str__(name): str.__str__(value) for name, value in values.items()}
+
+
+cdef class Sentence:
+    """Words to parse, with their tags and morphological attributes if those are known."""
+
+    def __init__(self, words, tags=None, morph=None):
+        self.words = _strings(_column(words, "words", -1), "word", False)
+        if tags is not None:
+            self.tags = _strings(_column(tags, "tags", len(self.words)), "tag", True)
+        if morph is not None:
+            self.morph = [_attributes(entry) for entry in _column(morph, "morph entries", len(self.words))]
+
+    def __len__(self):
+        return len(self.words)
+
+    def __eq__(self, other):
+        if not isinstance(other, Sentence):
+            return NotImplemented
+        return (self.words, self.tags, self.morph) == (other.words, other.tags, other.morph)
+
+    def __hash__(self):
+        return hash(tuple(self.words))
+
+    def __repr__(self):
+        return f"Sentence({self.words!r}, tags={self.tags!r}, morph={self.morph!r})"
+
+    def __reduce__(self):
+        return Sentence, (self.words, self.tags, self.morph)
+
+
+cdef class Tokens(Sentence):
+    """A sentence with its source. Its lists and dicts are shared between trees, so nothing changes them."""
+
+    cpdef Tokens retagged(self, list tags, list xpos, list morph):
+        """Return the same words from the same source under other tags."""
+        cdef Tokens other = make_tokens(self.words, tags, morph)
+        other.xpos, other.conllu, other.path, other.line = xpos, self.conllu, self.path, self.line
+        other.text, other.spans, other.base = self.text, self.spans, self.base
+        return other
+
+    def __reduce__(self):
+        source = (self.xpos, self.text, self.spans, self.base, self.conllu, self.path, self.line)
+        return make_tokens, (self.words, self.tags, self.morph), source
+
+    def __setstate__(self, source):
+        self.xpos, self.text, self.spans, self.base, self.conllu, self.path, self.line = source
+
+
+cpdef Tokens make_tokens(list words, list tags=None, list morph=None):
+    """Wrap lists that the caller vouches for, with no check and no copy."""
+    cdef Tokens tokens = Tokens.__new__(Tokens)
+    tokens.words, tokens.tags, tokens.morph = words, tags, morph
+    return tokens
