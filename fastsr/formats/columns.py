@@ -1,0 +1,139 @@
+"""Coavoux and Crabbé's formats: one token per line under a header (.raw), and with phrases too (.tbk)."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from fastsr import limits
+from fastsr.errors import InputError
+from fastsr.formats.brackets import Analysis, Node, analyse
+from fastsr.formats.labels import NO_ATTRIBUTES, Attributes, parse_label
+from fastsr.formats.lines import paragraphs, too_long
+from fastsr.trees.sentence import Tokens, make_tokens
+
+_WORD_NAMES = ("word", "words", "form", "token", "tokens")
+_TAG_NAMES = ("tag", "tags", "pos", "postag", "xpos", "upos")
+PHRASE_LINE = re.compile(r"<(/?)([^\s<>/?!][^\s<>]*)((?: +[^\s<>]+)*) *>")
+
+
+def is_header(line: str) -> bool:
+    """Tell whether a line surely names columns. A sentence could start with "word", but hardly with both."""
+    names = line.lower().split()
+    return len(names) > 1 and names[0] in _WORD_NAMES and names[1] in _TAG_NAMES
+
+
+class _Columns:
+    """Where a token's line has its word, its tag and its attributes."""
+
+    def __init__(self, header: str, path: str, number: int) -> None:
+        self.names = header.split()
+        lowered = [name.lower() for name in self.names]
+        words = [i for i, name in enumerate(lowered) if name in _WORD_NAMES]
+        tags = [i for i, name in enumerate(lowered) if name in _TAG_NAMES]
+        if not words and tags[:1] != [1]:
+            cause = f"the first row must name the columns, as in 'word tag case', but it is {header[:40]!r}"
+            raise InputError(cause, path, number)
+        self._path, self._word = path, words[0] if words else 0
+        self._tag = tags[0] if tags else 1 if self._word == 0 and len(lowered) > 1 else None
+        self._attributes = [
+            (i, name) for i, name in enumerate(self.names) if i not in (self._word, self._tag)
+        ]
+
+    def token(self, line: str, number: int) -> tuple[str, str, Attributes]:
+        """Return the tag, the word and the attributes."""
+        fields = line.split()
+        if len(fields) != len(self.names):
+            found = len(fields)
+            fields = [field.strip() for field in line.split("\t")]  # Between tabs, a word may have spaces.
+            if len(fields) != len(self.names):
+                fields = [field.strip() for field in line.strip().split("\t")]
+            if len(fields) != len(self.names) or not fields[self._word]:
+                cause = f"expected {len(self.names)} columns ({' '.join(self.names)[:80]}), but found {found}"
+                raise InputError(cause, self._path, number)
+        attributes = {name: fields[i] for i, name in self._attributes if fields[i] not in ("_", "")}
+        tag = "_" if self._tag is None else fields[self._tag] or "_"
+        return tag, fields[self._word], attributes or NO_ATTRIBUTES
+
+
+def read_columns(lines: Iterable[str], path: str) -> Iterator[Tokens | InputError]:
+    """Yield the sentences of a .raw file, which blank lines separate."""
+    columns = None
+    for paragraph in paragraphs(lines, path):
+        if isinstance(paragraph, InputError):
+            yield paragraph
+            continue
+        first, block = paragraph
+        if columns is None:
+            while block and block[0].startswith("#"):
+                first, block = first + 1, block[1:]
+            if not block:
+                continue
+            columns = _Columns(block[0], path, first)
+            first, block = first + 1, block[1:]
+        elif len(columns.names) > 1 and block[0].split() == columns.names:  # as in concatenated files
+            first, block = first + 1, block[1:]
+        if len(block) > limits.MAX_SENTENCE_TOKENS:
+            yield too_long(len(block), path, first)
+        elif block:
+            try:
+                rows = [columns.token(line, number) for number, line in enumerate(block, first)]
+            except InputError as error:
+                yield error
+                continue
+            tags, words, morph = zip(*rows, strict=True)
+            given = [None if tag == "_" else tag for tag in tags]
+            tokens = make_tokens(
+                list(words), given if any(given) else None, list(morph) if any(morph) else None
+            )
+            tokens.path, tokens.line = path, first
+            yield tokens
+
+
+def _tbk_trees(lines: Iterable[str], path: str) -> Iterator[tuple[int, Node] | InputError]:
+    columns = fault = None
+    stack: list[Node] = []
+    first = 0
+    for number, original in enumerate(lines, 1):
+        line = original.strip()
+        phrase = PHRASE_LINE.fullmatch(line)
+        if not line or (not stack and line[0] == "#"):
+            continue
+        if phrase and not phrase[1]:
+            node = ["-".join([phrase[2], *phrase[3].split()])]
+            if stack:
+                stack[-1].append(node)
+            else:
+                first, fault = number, None
+            stack.append(node)
+        elif phrase and stack:
+            node = stack.pop()
+            if parse_label(node[0])[0] != parse_label(phrase[2])[0] and not fault:
+                cause = f"{line[:40]} closes <{node[0][:40]}>, in the tree that starts on line {first}"
+                fault = InputError(cause, path, number)
+            if not stack:
+                yield fault or (first, node)
+        elif stack:
+            if columns is None:
+                unnamed = [f"column{i + 1}" for i in range(2, len(line.split()))]
+                columns = _Columns(" ".join(["word", "tag", *unnamed]), path, number)
+            try:
+                stack[-1].append(columns.token(original, number))
+            except InputError as error:
+                fault = fault or error
+        elif is_header(line) or not (first or phrase or columns):
+            columns = _Columns(line, path, number)
+        else:
+            yield InputError(f"{line[:40]!r} is outside any tree", path, number)
+    if stack:
+        yield fault or InputError(
+            f"<{stack[0][0][:40]}>, which starts a tree here, is never closed", path, first
+        )
+
+
+def read_tbk(lines: Iterable[str], path: str) -> Iterator[Analysis | InputError]:
+    """Yield the analysis of each tree of a .tbk file, or its error."""
+    for tree in _tbk_trees(lines, path):
+        try:
+            analysis = tree if isinstance(tree, InputError) else analyse(tree[1], path, tree[0])
+        except InputError as error:
+            analysis = error
+        yield analysis

@@ -1,0 +1,37 @@
+"""What treebanks pack into a label: a category, function tags, indices, a head mark and morphology."""
+
+import re
+from functools import lru_cache
+
+# Readers share one dict between all words with the same attributes, so nothing may change these dicts.
+Attributes = dict[str, str]
+NO_ATTRIBUTES: Attributes = {}
+
+TOP_LABELS = frozenset({"", "ROOT", "TOP", "S1", "VROOT"})
+
+# Hyphens belong to the category in -NONE-, in $-LRB- and in punctuation tags such as --.
+_CATEGORY = re.compile(r"(?:-[A-Za-z]+-|[-=]+$|.?)(?:-[LR][RSC]B-|[^-=])*")
+
+
+@lru_cache(maxsize=1 << 14)
+def parse_attributes(text: str) -> Attributes:
+    """Read `a=b|c=d`. A bare value, as older treebanks have them, becomes `value=yes`."""
+    attributes = {}
+    for item in text.split("|"):
+        name, equals, value = item.partition("=")
+        if name not in ("", "_"):
+            attributes[name] = value if equals else "yes"
+    return attributes or NO_ATTRIBUTES
+
+
+@lru_cache(maxsize=1 << 14)
+def parse_label(text: str) -> tuple[str, Attributes, bool]:
+    """Return the category, the attributes and whether the node is marked as its parent's head."""
+    attributes = NO_ATTRIBUTES
+    start, end = text.find("##", 1), text.rfind("##")
+    if 0 < start <= end - 2:
+        text, attributes = text[:start] + text[end + 2 :], parse_attributes(text[start + 2 : end])
+    match = _CATEGORY.match(text)
+    category = match[0] if match else text
+    functions = re.split("[-=]", text[len(category) :].lower())
+    return category, attributes, "hd" in functions or "head" in functions
