@@ -1,0 +1,285 @@
+"""A constituency tree as one table of phrases, and the walks over it that have to be fast.
+
+A node is a phrase's row in the table, or `~i` for the leaf of token i.
+"""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.unicode cimport (
+    PyUnicode_4BYTE_KIND,
+    PyUnicode_DATA,
+    PyUnicode_FromKindAndData,
+    PyUnicode_KIND,
+    PyUnicode_READ,
+)
+from libc.stdint cimport int32_t
+
+from fastsr.trees.sentence cimport Tokens
+
+from fastsr.trees.escapes import UNTAGGED, escape
+
+
+cdef struct Phrase:
+    int32_t label, start, end, head
+
+cdef struct Link:
+    int32_t parent  # -1 for none
+    int32_t depth
+    int32_t after   # the first phrase that is not under this one
+
+cdef struct Text:
+    Py_UCS4* data
+    Py_ssize_t size, capacity
+
+
+cdef inline const Phrase* _phrases(FlatTree tree) noexcept:
+    return <const Phrase*>PyBytes_AS_STRING(tree.nodes)
+
+
+cdef inline Py_ssize_t _count(FlatTree tree) except -1:
+    return len(tree.nodes) // <Py_ssize_t>sizeof(Phrase)
+
+
+cdef Py_ssize_t _slot(FlatTree tree, Py_ssize_t node) except -1:
+    """Check a node, and return its place among the links: phrases first, then leaves."""
+    if not -len(tree.tokens.words) <= node < _count(tree):
+        raise IndexError(f"the tree has no node {node}")
+    return node if node >= 0 else _count(tree) + ~node
+
+
+cdef const Link* _links(FlatTree tree) except NULL:
+    if tree._links is not None:
+        return <const Link*>PyBytes_AS_STRING(tree._links)
+    cdef Py_ssize_t count = _count(tree), length = len(tree.tokens.words), token, node = 0, top = -1
+    cdef bytes table = PyBytes_FromStringAndSize(NULL, (count + length) * sizeof(Link))
+    cdef Link* links = <Link*>PyBytes_AS_STRING(table)
+    cdef const Phrase* phrases = _phrases(tree)
+    for token in range(length + 1):
+        while top >= 0 and phrases[top].end <= token:
+            links[top].after = node
+            top = links[top].parent
+        while node < count and phrases[node].start <= token:
+            links[node] = Link(top, links[top].depth + 1 if top >= 0 else 0, count)
+            top = node
+            node += 1
+        if token < length:
+            links[count + token] = Link(top, links[top].depth + 1 if top >= 0 else 0, node)
+    tree._links = table
+    return links
+
+
+cdef int _grow(Text* text, Py_ssize_t extra) except -1:
+    cdef Py_ssize_t capacity = 2 * text.capacity + extra
+    cdef void* data = PyMem_Realloc(text.data, capacity * sizeof(Py_UCS4))
+    if data == NULL:
+        raise MemoryError()
+    text.data, text.capacity = <Py_UCS4*>data, capacity
+    return 0
+
+
+cdef inline int _put(Text* text, Py_UCS4 character) except -1:
+    if text.size == text.capacity:
+        _grow(text, 1)
+    text.data[text.size] = character
+    text.size += 1
+    return 0
+
+
+cdef int _write(Text* text, str symbol) except -1:
+    """Append a word or label, escaped if it has to be."""
+    cdef Py_ssize_t i, length = len(symbol)
+    cdef Py_UCS4 character
+    cdef int kind = PyUnicode_KIND(symbol)
+    cdef void* data = PyUnicode_DATA(symbol)
+    if length == 0:
+        return _write(text, escape(symbol))
+    if text.size + length > text.capacity:
+        _grow(text, length)
+    cdef Py_UCS4* out = text.data + text.size
+    for i in range(length):
+        character = PyUnicode_READ(kind, data, i)
+        if not u")" < character < u"\x80" and (character in u"()" or character.isspace()):
+            return _write(text, escape(symbol))
+        out[i] = character
+    text.size += length
+    return 0
+
+
+cdef inline int _open(Text* text, str label) except -1:
+    if text.size:
+        _put(text, u" ")
+    _put(text, u"(")
+    return _write(text, label)
+
+
+cdef inline int _close(Text* text) except -1:
+    if text.data[text.size - 1] == u"\\":  # NLTK would take "\)" for an escaped bracket
+        _put(text, u" ")
+    return _put(text, u")")
+
+
+cdef inline int _leaf(Text* text, str tag, str word) except -1:
+    _open(text, tag)
+    _put(text, u" ")
+    _write(text, word)
+    return _close(text)
+
+
+cdef inline str _tag(Tokens tokens, Py_ssize_t token):
+    tag = None if tokens.tags is None else tokens.tags[token]
+    return UNTAGGED if tag is None else tag
+
+
+cdef class FlatTree:
+    """The phrases of one sentence. flat.pxd states the invariants, which the caller vouches for."""
+
+    def __init__(self, Tokens tokens not None, labels, bytes nodes not None, score=None, marks=None):
+        self.tokens, self.labels, self.nodes, self.score, self.marks = tokens, labels, nodes, score, marks
+
+    def __reduce__(self):
+        # A model's label list is long, so keep only the labels in use.
+        cdef bytes nodes = PyBytes_FromStringAndSize(self.nodes, len(self.nodes))
+        cdef Phrase* phrases = <Phrase*>PyBytes_AS_STRING(nodes)
+        cdef dict used = {}
+        cdef Py_ssize_t i
+        for i in range(_count(self)):
+            phrases[i].label = used.setdefault(self.labels[phrases[i].label], len(used))
+        score = None if self.score is None else float(self.score)
+        return FlatTree, (self.tokens, list(used), nodes, score, self.marks)
+
+    def row(self, Py_ssize_t node):
+        """Return a node's (label, start, end, head or -1)."""
+        _slot(self, node)
+        if node < 0:
+            return _tag(self.tokens, ~node), ~node, ~node + 1, ~node
+        cdef Phrase phrase = _phrases(self)[node]
+        return self.labels[phrase.label], phrase.start, phrase.end, phrase.head
+
+    def rows(self, Py_ssize_t node=0):
+        """Return the rows of a node and the phrases under it, counting tokens from the node's start."""
+        if node < 0 or not self.nodes:
+            return []
+        cdef Py_ssize_t i, after = self.after(node) if node else _count(self)
+        cdef const Phrase* phrases = _phrases(self)
+        cdef Phrase phrase
+        cdef int32_t first = phrases[node].start, head
+        cdef list rows = []
+        for i in range(node, after):
+            phrase = phrases[i]
+            head = phrase.head - first if phrase.head >= 0 else -1
+            rows.append((self.labels[phrase.label], phrase.start - first, phrase.end - first, head))
+        return rows
+
+    def parent(self, Py_ssize_t node):
+        """Return the phrase above a node, or -1."""
+        return _links(self)[_slot(self, node)].parent
+
+    def depth(self, Py_ssize_t node):
+        return _links(self)[_slot(self, node)].depth
+
+    def after(self, Py_ssize_t node):
+        """Return the first phrase in pre-order that follows a node and is not under it."""
+        return _links(self)[_slot(self, node)].after
+
+    def children(self, Py_ssize_t node):
+        cdef list children = []
+        _slot(self, node)
+        if node < 0:
+            return children
+        cdef const Link* links = _links(self)
+        cdef const Phrase* phrases = _phrases(self)
+        cdef Py_ssize_t token = phrases[node].start, child = node + 1
+        while token < phrases[node].end:
+            if child < links[node].after and phrases[child].start == token:
+                children.append(child)
+                token, child = phrases[child].end, links[child].after
+            else:
+                children.append(~token)
+                token += 1
+        return children
+
+    def preorder(self, Py_ssize_t node=0):
+        """Return a node and all below it, leaves included."""
+        cdef Py_ssize_t token, after = self.after(node)
+        if node < 0:
+            return [node]
+        cdef const Phrase* phrases = _phrases(self)
+        cdef list nodes = [node]
+        cdef Py_ssize_t below = node + 1
+        for token in range(phrases[node].start, phrases[node].end):
+            while below < after and phrases[below].start == token:
+                nodes.append(below)
+                below += 1
+            nodes.append(~token)
+        return nodes
+
+    def characters(self, Py_ssize_t start, Py_ssize_t end):
+        """Return where tokens start..end lie in `tokens.text`, or else in the words joined by spaces."""
+        if start >= end:
+            return 0, 0
+        if self._offsets is None:
+            self._offsets = token_spans(self.tokens)
+        if start < 0 or 2 * end * <Py_ssize_t>sizeof(int32_t) > len(self._offsets):
+            raise IndexError(f"the sentence has no tokens {start} to {end}")
+        cdef const int32_t* spans = <const int32_t*>PyBytes_AS_STRING(self._offsets)
+        return spans[2 * start], spans[2 * end - 1]
+
+    @cython.boundscheck(True)
+    def brackets(self, Py_ssize_t node=0, str root=None):
+        """Write a node on one line, under the label `root` if one is given."""
+        if node == 0 and not self.nodes:
+            node = ~0
+        _slot(self, node)
+        cdef list words = self.tokens.words
+        cdef const Phrase* phrases = _phrases(self)
+        cdef const Link* links
+        cdef Py_ssize_t token, top = node, below = node + 1, count = _count(self)
+        cdef Text text = Text(NULL, 0, 0)
+        try:
+            _grow(&text, 1024)
+            if node < 0:
+                _leaf(&text, _tag(self.tokens, ~node) if root is None else root, words[~node])
+            else:
+                links = _links(self)
+                _open(&text, self.labels[phrases[node].label] if root is None else root)
+                for token in range(phrases[node].start, phrases[node].end):
+                    while below < count and phrases[below].start == token:
+                        _open(&text, self.labels[phrases[below].label])
+                        top = below
+                        below += 1
+                    _leaf(&text, _tag(self.tokens, token), words[token])
+                    while top > node and phrases[top].end == token + 1:
+                        _put(&text, u")")
+                        top = links[top].parent
+                _close(&text)
+            return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, text.data, text.size)
+        finally:
+            PyMem_Free(text.data)
+
+
+cpdef bytes token_spans(Tokens tokens):
+    """Return an int32 start and end per word, in `tokens.text` or else in the words joined by spaces."""
+    if tokens.text is not None and tokens.spans is not None:
+        return tokens.spans
+    cdef Py_ssize_t i, position = 0, length = len(tokens.words)
+    cdef bytes table = PyBytes_FromStringAndSize(NULL, 2 * length * sizeof(int32_t))
+    cdef int32_t* spans = <int32_t*>PyBytes_AS_STRING(table)
+    for i in range(length):
+        spans[2 * i] = position
+        position += len(tokens.words[i])
+        spans[2 * i + 1] = position
+        position += 1
+    return table
+
+
+def pack_phrases(phrases):
+    """Turn (label, start, end, head) tuples into the `labels` and `nodes` of a FlatTree."""
+    cdef list rows = list(phrases)
+    cdef dict labels = {}
+    cdef bytes nodes = PyBytes_FromStringAndSize(NULL, len(rows) * sizeof(Phrase))
+    cdef Phrase* out = <Phrase*>PyBytes_AS_STRING(nodes)
+    for label, start, end, head in rows:
+        out[0] = Phrase(labels.setdefault(label, len(labels)), start, end, head)
+        out += 1
+    return list(labels), nodes

@@ -1,0 +1,42 @@
+"""Copies of a tree's tokens to hand to callers, who must not be able to change the tree through them."""
+
+from array import array
+
+from fastsr.trees.flat import token_spans
+from fastsr.trees.sentence import Tokens, make_tokens
+
+
+def copy_column(column: list[str | None] | None, start: int, end: int) -> list[str | None]:
+    return [None] * (end - start) if column is None else column[start:end]
+
+
+def copy_morph(tokens: Tokens, start: int, end: int) -> list[dict[str, str]]:
+    if tokens.morph is None:
+        return [{} for _ in range(start, end)]
+    return [dict(attributes) for attributes in tokens.morph[start:end]]
+
+
+def offsets(tokens: Tokens, start: int, end: int) -> list[tuple[int, int]]:
+    """Return each word's start and end in the document, or else in the words joined by spaces."""
+    spans = memoryview(token_spans(tokens)).cast("i")
+    return [(tokens.base + spans[2 * i], tokens.base + spans[2 * i + 1]) for i in range(start, end)]
+
+
+def copy_tokens(tokens: Tokens, start: int, end: int) -> Tokens:
+    """Copy a stretch of tokens. A part of a sentence keeps its text and offsets, but not CoNLL-U lines."""
+    copy = make_tokens(
+        tokens.words[start:end],
+        None if tokens.tags is None else tokens.tags[start:end],
+        None if tokens.morph is None else copy_morph(tokens, start, end),
+    )
+    copy.xpos = None if tokens.xpos is None else tokens.xpos[start:end]
+    copy.path, copy.line = tokens.path, tokens.line
+    if end - start == len(tokens):
+        copy.text, copy.spans, copy.base = tokens.text, tokens.spans, tokens.base
+        copy.conllu = None if tokens.conllu is None else list(tokens.conllu)
+    elif tokens.text is not None and tokens.spans is not None:
+        spans = memoryview(tokens.spans).cast("i")[2 * start : 2 * end]
+        first = min(spans)
+        copy.text, copy.base = tokens.text[first : max(spans)], tokens.base + first
+        copy.spans = array("i", [offset - first for offset in spans]).tobytes()
+    return copy
