@@ -1,5 +1,6 @@
 """Files in and out: one reader and writer per format."""
 
 from fastsr.formats.reading import INPUT_FORMATS, read, read_sentences
+from fastsr.formats.writing import OUTPUT_FORMATS, failure_text, make_writer
 
-__all__ = ["INPUT_FORMATS", "read", "read_sentences"]
+__all__ = ["INPUT_FORMATS", "OUTPUT_FORMATS", "failure_text", "make_writer", "read", "read_sentences"]

@@ -16,9 +16,7 @@ from fastsr.trees.sentence import Tokens, make_tokens
 # A node is [label, child, ...], or [tag, word as written]. Other notations give (tag, word, attributes).
 Node = Any
 Phrase = tuple[str, int, int, int]
-Analysis = tuple[
-    Tokens, list[Phrase], list[int] | None
-]  # with the phrases in pre-order, and their head marks
+Analysis = tuple[Tokens, list[Phrase], list[int] | None]  # what `build_tree` takes
 
 _COMMENTS = ("*x*", "#", "%", ";", "//")
 _BLOCK_COMMENTS = {"/*": "*/", "/~*": "*~/", "<!--": "-->"}

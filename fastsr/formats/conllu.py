@@ -20,7 +20,7 @@ _Sentence = tuple[Tokens, list[list[str]], list[str]]
 
 
 def _tidy(line: str, path: str, number: int) -> list[str]:
-    """Return the ten fields of a line that has stray spaces, spaces for tabs, or only CoNLL-X's first eight."""
+    """Return the ten fields of a line with stray spaces, spaces for tabs, or only CoNLL-X's first eight."""
     fields = [field.strip(" ") for field in line.strip(" \t").split("\t")]
     if len(fields) != 10 and len(line.split()) == 10 and ("" in fields or len(fields) == 1):
         fields = line.split()

@@ -23,18 +23,19 @@ _TAGGED = re.compile(r".+/(?:[A-Z][A-Z$+-]*|[^\w/]{1,2}|-[A-Z]+-)")
 _COMMENT = ("#", "%", ";", "//", "*x*")
 
 _TREETOOLS = (
-    "convert it to continuous brackets with treetools (pip install treetools): treetools-cli transform "
-    "IN OUT.mrg --src-format {} --dest-format brackets --trans root_attach negra_mark_heads boyd_split raising"
+    "convert it to continuous brackets with treetools (pip install treetools): "
+    "treetools-cli transform IN OUT.mrg --src-format {} "
+    "--dest-format brackets --trans root_attach negra_mark_heads boyd_split raising"
 )
 _FOREIGN = {
     r"\A(?:\s*%%.*\n)*\s*#(?:BOS \S|FORMAT \d|BOT [A-Z])|\A%% *word\s": (
         "NEGRA export",
-        _TREETOOLS.format("export"),
+        _TREETOOLS.format("export") + " (the ids after #BOS and #EOS must be numbers)",
     ),
     r"\A\s*<(?s:.*)<alpino_ds\b|\A\s*<alpino_ds\b": (
         "Alpino XML",
-        "convert it with disco-dop (discodop treetransforms IN OUT.export --inputfmt=alpino), then "
-        + _TREETOOLS.format("export").replace("convert it ", ""),
+        "convert it to continuous brackets with disco-dop: "
+        "discodop treetransforms IN OUT.mrg --inputfmt=alpino --outputfmt=bracket --splitdisc",
     ),
     r"\A\s*<(?s:.*)<(?:graph\s[^<>]*root=|terminals>|feature\s[^<>]*domain=)": (
         "TIGER-XML",

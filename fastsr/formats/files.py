@@ -175,7 +175,7 @@ def _is_stream(name: str) -> bool:
 
 
 def _create_beside(name: str) -> tuple[int, str, str]:
-    """Open a new hidden file that can be renamed to `name`. Return its descriptor, its path and the target."""
+    """Open a hidden file to be renamed to `name`. Return its descriptor, its path and the target."""
     if os.path.isdir(name) or name.endswith(os.sep):
         raise OSError(errno.EISDIR, "")
     if not name:

@@ -85,7 +85,7 @@ def _leaves(analyses: Iterable[Analysis | InputError]) -> Iterator[Tokens | Inpu
 
 
 def _columns_or_tbk(lines: Iterator[str], name: str) -> Iterator[Tokens | InputError]:
-    """Read what follows a header. Only the next line tells the two formats apart, and no sentence is due yet."""
+    """Tell the two formats apart by the line after the header, before which no sentence is due."""
     seen, rows = [], 0
     for line in islice(lines, 1000):
         seen.append(line)
