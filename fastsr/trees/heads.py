@@ -1,0 +1,194 @@
+"""Finds the head token of every phrase in a treebank: by rules, by marks or from dependencies."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from unicodedata import category
+
+from fastsr.errors import InputError
+from fastsr.trees.dependency import DependencyTree
+from fastsr.trees.flat import FlatTree
+from fastsr.trees.head_rules import Child, HeadRules, Rule, collins_rules, induce_rules, parse_rules
+from fastsr.trees.tree import Tree
+
+__all__ = ["METHODS", "HeadRules", "choose_heads", "parse_rules"]
+
+METHODS = ("auto", "collins", "marks", "left", "right")
+_PENN_SHARE = 0.6  # of phrase labels, and of the tags of words other than punctuation
+_PENN_SAMPLE = 2000  # trees
+
+# Given a phrase's row, its label, its children and their head tokens, returns the head child's position.
+_Picker = Callable[[int, str, tuple[Child, ...], list[int]], int]
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_punctuation(word: str) -> bool:
+    """Judge by the word, since every treebank tags punctuation in its own way."""
+    return all(c in "`´" or c.isspace() or (category(c)[0] == "P" and c not in "%‰#§@") for c in word)
+
+
+_child = lru_cache(maxsize=1 << 14)(Child)
+
+
+def _phrases(flat: FlatTree) -> Iterator[tuple[int, str, list[int], tuple[Child, ...]]]:
+    """Yield each phrase's row, label, child nodes and their descriptions, children before parents."""
+    words, rows = flat.tokens.words, flat.rows()
+    tags = flat.tokens.tags or [None] * len(words)
+    # Leaves go last and in reverse, so that the node ~i indexes token i.
+    described = [_child("", False, False)] * len(rows)
+    described += [
+        _child(tag or "", True, _is_punctuation(word)) for tag, word in zip(tags[::-1], words[::-1], strict=True)
+    ]
+    for row in reversed(range(len(rows) if words else 0)):
+        nodes = flat.children(row)
+        children = tuple([described[node] for node in nodes])
+        punctuation = children[0].is_punctuation and all(child.is_punctuation for child in children)
+        described[row] = _child(rows[row][0], False, punctuation)
+        yield row, rows[row][0], nodes, children
+
+
+def _percolate(flat: FlatTree, pick: _Picker) -> list[int]:
+    heads = [-1] * (len(flat.nodes) // 16)
+    for row, label, nodes, children in _phrases(flat):
+        tokens = [heads[node] if node >= 0 else ~node for node in nodes]
+        heads[row] = tokens[pick(row, label, children, tokens) if len(tokens) > 1 else 0]
+    return heads
+
+
+def _by_rules(rules: HeadRules) -> _Picker:
+    head_child = cache(rules.head_child)
+    return lambda row, label, children, tokens: head_child(label, children)
+
+
+def _by_marks(flat: FlatTree, fallback: _Picker) -> _Picker:
+    def pick(row: int, label: str, children: tuple[Child, ...], tokens: list[int]) -> int:
+        mark = -1 if flat.marks is None else flat.marks[row]
+        if not 0 <= mark <= tokens[-1]:
+            return fallback(row, label, children, tokens)
+        return next(i for i, token in enumerate(tokens) if token >= mark)
+
+    return pick
+
+
+def _depths(tree: DependencyTree) -> list[int]:
+    """Return each word's distance from the root. Words in a cycle count as deepest."""
+    dependents: list[list[int]] = [[] for _ in range(len(tree._heads) + 1)]
+    for word, head in enumerate(tree._heads, 1):
+        dependents[head].append(word)
+    depths = [0] + [len(dependents)] * len(tree._heads)
+    order = [0]
+    for head in order:
+        for word in dependents[head]:
+            depths[word] = depths[head] + 1
+        order += dependents[head]
+    return depths[1:]
+
+
+def _by_dependencies(flat: FlatTree, tree: DependencyTree) -> _Picker:
+    """The head child's head word hangs outside the phrase. Of several such, or of none, take the highest."""
+    governors, depths = tree._heads, _depths(tree)
+
+    def pick(row: int, label: str, children: tuple[Child, ...], tokens: list[int]) -> int:
+        _, start, end, _ = flat.row(row)
+        ranks = [
+            (start < governors[token] <= end, child.is_punctuation, depths[token])
+            for child, token in zip(children, tokens, strict=True)
+        ]
+        return ranks.index(min(ranks))
+
+    return pick
+
+
+def _check_alignment(flat: FlatTree, tree: DependencyTree, number: int) -> None:
+    ours, theirs = flat.tokens, tree._tokens
+    place = f" ({ours.path}, line {ours.line})" if ours.path and ours.line else ""
+    if len(ours) != len(theirs):
+        problem = f"it has {len(theirs)} words and the bracketed tree{place} has {len(ours)}"
+    else:
+        # The two may spell quotes and the like differently, so only a wholesale difference counts.
+        pairs = [pair for pair in zip(ours.words, theirs.words, strict=True) if not _is_punctuation(pair[0])]
+        different = [pair for pair in pairs if pair[0].casefold() != pair[1].casefold()]
+        if len(different) < 3 or 2 * len(different) <= len(pairs):
+            return
+        problem = f"it has {different[0][1]!r} where the bracketed tree{place} has {different[0][0]!r}"
+    raise InputError(f"dependency tree {number} is not aligned: {problem}", theirs.path, theirs.line)
+
+
+def _aligned_heads(flats: list[FlatTree], dependencies: Sequence[DependencyTree]) -> list[list[int]]:
+    worded = [flat for flat in flats if flat.tokens.words]
+    dependencies = [tree for tree in dependencies if tree._tokens.words]
+    # Compare before counting: the first sentence that differs is where one went missing.
+    for number, (flat, tree) in enumerate(zip(worded, dependencies, strict=False), 1):
+        _check_alignment(flat, tree, number)
+    if len(worded) != len(dependencies):
+        raise InputError(
+            f"heads need one dependency tree for each of the {len(worded)} bracketed trees, "
+            f"but there are {len(dependencies)}",
+            dependencies[-1]._tokens.path if dependencies else None,
+        )
+    remaining = iter(dependencies)
+    return [
+        _percolate(flat, _by_dependencies(flat, next(remaining))) if flat.tokens.words else [-1] for flat in flats
+    ]
+
+
+def _marked_share(flats: list[FlatTree]) -> float:
+    """Return the share of the phrases with a choice of head that have it marked."""
+    if all(flat.marks is None for flat in flats):
+        return 0.0
+    marked = [
+        flat.marks is not None and flat.marks[row] >= 0
+        for flat in flats
+        for row in range(len(flat.nodes) // 16)
+        if len(flat.children(row)) > 1
+    ]
+    return sum(marked) / len(marked) if marked else 1.0
+
+
+def _default_rules(flats: list[FlatTree]) -> HeadRules:
+    """Return Collins' rules if the labels and tags are Penn's, and otherwise induce some."""
+    collins = collins_rules()
+    known = {label for rules in collins.rules.values() for rule in rules for label in rule.labels}
+    known |= {"PRP$", "PDT", "UH", *collins.rules}
+    seen: Counter[tuple[bool, bool]] = Counter(
+        (child.is_leaf, child.label in known)
+        for flat in flats[:: len(flats) // _PENN_SAMPLE + 1]
+        for *_, children in _phrases(flat)
+        for child in children
+        if not child.is_punctuation
+    )
+    if all(seen[leaf, True] >= _PENN_SHARE * (seen[leaf, True] + seen[leaf, False]) for leaf in (True, False)):
+        return collins
+    return induce_rules(Counter((label, children) for flat in flats for _, label, _, children in _phrases(flat)))
+
+
+def choose_heads(
+    trees: Sequence[Tree], heads: str | HeadRules = "auto", dependencies: Sequence[DependencyTree] | None = None
+) -> tuple[list[list[int]], str]:
+    """Return each root's head tokens, one per phrase in pre-order, and a line on how they were found."""
+    flats = [tree._flat for tree in trees]
+    if not isinstance(heads, HeadRules) and heads not in METHODS:
+        raise InputError(f"heads must be one of {', '.join(METHODS)} or a rule file, not {heads!r}")
+    if dependencies is not None:
+        if heads != "auto":
+            raise InputError("heads come either from --heads or from --heads-from, not from both")
+        return _aligned_heads(flats, dependencies), "aligned dependencies"
+
+    if heads in ("auto", "marks"):
+        share = _marked_share(flats)
+        if heads == "marks" and not share:
+            raise InputError("the treebank marks no heads (with -HD or -head); try --heads auto")
+        rules = _default_rules(flats)
+        if heads == "marks" or share > 0.5:
+            fallback = _by_rules(rules)
+            rest = f" on {int(100 * share)}% of branching phrases, and {rules.name} elsewhere"
+            found = [_percolate(flat, _by_marks(flat, fallback)) for flat in flats]
+            return found, "the treebank's marks" + (rest if share < 1 else "")
+    elif isinstance(heads, HeadRules):
+        rules = heads
+    elif heads == "collins":
+        rules = collins_rules()
+    else:
+        rules = HeadRules(f"the {heads}most child that is not punctuation", {"*": [Rule(heads, ())]})
+    pick = _by_rules(rules)
+    return [_percolate(flat, pick) for flat in flats], rules.name
