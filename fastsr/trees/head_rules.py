@@ -93,7 +93,9 @@ def parse_rules(lines: Iterable[str], path: str | None = None) -> HeadRules:
             )
     if not rules:
         raise InputError("the file has no head rules", path)
-    return HeadRules(f"the rules in {path}" if path else "the given rules", dict(rules), frozenset(conjunctions))
+    return HeadRules(
+        f"the rules in {path}" if path else "the given rules", dict(rules), frozenset(conjunctions)
+    )
 
 
 def collins_rules() -> HeadRules:
@@ -120,7 +122,9 @@ def induce_rules(productions: Counter[tuple[str, tuple[Child, ...]]]) -> HeadRul
             ballot: Counter[str] = Counter()
             for child, times in content.items():
                 holders[child.label].append(i)
-                ballot[child.label] += count * (_TAG_WEIGHT if child.is_leaf else 1) * (4 if times == 1 else 1)
+                ballot[child.label] += (
+                    count * (_TAG_WEIGHT if child.is_leaf else 1) * (4 if times == 1 else 1)
+                )
             ballots.append(ballot)
             votes.update(ballot)
         ranking = []

@@ -37,7 +37,8 @@ def _phrases(flat: FlatTree) -> Iterator[tuple[int, str, list[int], tuple[Child,
     # Leaves go last and in reverse, so that the node ~i indexes token i.
     described = [_child("", False, False)] * len(rows)
     described += [
-        _child(tag or "", True, _is_punctuation(word)) for tag, word in zip(tags[::-1], words[::-1], strict=True)
+        _child(tag or "", True, _is_punctuation(word))
+        for tag, word in zip(tags[::-1], words[::-1], strict=True)
     ]
     for row in reversed(range(len(rows) if words else 0)):
         nodes = flat.children(row)
@@ -128,7 +129,8 @@ def _aligned_heads(flats: list[FlatTree], dependencies: Sequence[DependencyTree]
         )
     remaining = iter(dependencies)
     return [
-        _percolate(flat, _by_dependencies(flat, next(remaining))) if flat.tokens.words else [-1] for flat in flats
+        _percolate(flat, _by_dependencies(flat, next(remaining))) if flat.tokens.words else [-1]
+        for flat in flats
     ]
 
 
@@ -157,13 +159,19 @@ def _default_rules(flats: list[FlatTree]) -> HeadRules:
         for child in children
         if not child.is_punctuation
     )
-    if all(seen[leaf, True] >= _PENN_SHARE * (seen[leaf, True] + seen[leaf, False]) for leaf in (True, False)):
+    if all(
+        seen[leaf, True] >= _PENN_SHARE * (seen[leaf, True] + seen[leaf, False]) for leaf in (True, False)
+    ):
         return collins
-    return induce_rules(Counter((label, children) for flat in flats for _, label, _, children in _phrases(flat)))
+    return induce_rules(
+        Counter((label, children) for flat in flats for _, label, _, children in _phrases(flat))
+    )
 
 
 def choose_heads(
-    trees: Sequence[Tree], heads: str | HeadRules = "auto", dependencies: Sequence[DependencyTree] | None = None
+    trees: Sequence[Tree],
+    heads: str | HeadRules = "auto",
+    dependencies: Sequence[DependencyTree] | None = None,
 ) -> tuple[list[list[int]], str]:
     """Return each root's head tokens, one per phrase in pre-order, and a line on how they were found."""
     flats = [tree._flat for tree in trees]

@@ -28,7 +28,9 @@ class Tree:
 
     def __init__(self, flat: FlatTree, node: int = 0) -> None:
         if type(flat) is not FlatTree:
-            raise TypeError("a Tree comes from a Parser, fastsr.read, Tree.fromstring, from_dict or from_nltk")
+            raise TypeError(
+                "a Tree comes from a Parser, fastsr.read, Tree.fromstring, from_dict or from_nltk"
+            )
         self._flat = flat
         self._node = node
 
@@ -264,4 +266,6 @@ def as_root(tree: Tree) -> Tree:
     """Return the node as the top phrase of a sentence of its own. A leaf gets a ROOT above it."""
     if tree._node == 0:
         return tree
-    return build_tree(copy_tokens(tree._flat.tokens, *tree._span()), phrase_table(tree) or [("ROOT", 0, 1, 0)])
+    return build_tree(
+        copy_tokens(tree._flat.tokens, *tree._span()), phrase_table(tree) or [("ROOT", 0, 1, 0)]
+    )

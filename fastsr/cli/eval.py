@@ -1,0 +1,59 @@
+"""fastsr eval: score predicted trees against gold ones."""
+
+import click
+
+_NAMES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "exact_match": "Exact match",
+    "tag_accuracy": "Tag accuracy",
+    "sentences": "Sentences",
+    "errors": "Errors",
+}
+_PROBLEMS_SHOWN = 10
+
+
+@click.command("eval")
+@click.argument("gold")
+@click.argument("predicted")
+@click.option(
+    "--params",
+    default="collins",
+    show_default=True,
+    metavar="collins|spmrl|FILE.prm",
+    help="Rules for scoring brackets. A .prm file gives EVALB's own figures and report.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
+@click.option("--encoding", metavar="NAME", help="The encoding of the files, if it is not UTF-8 or UTF-16.")
+@click.pass_context
+def command(
+    ctx: click.Context, gold: str, predicted: str, params: str, as_json: bool, encoding: str | None
+) -> None:
+    """Score the trees in PREDICTED against those in GOLD.
+
+    Bracketed trees get labelled precision, recall and F1; CoNLL-U gets UAS and LAS. Either file may be
+    "-" for standard input. Unless a .prm file is used, a sentence that cannot be scored makes the status 1.
+    """
+    import json
+    from dataclasses import asdict
+
+    from fastsr.formats.files import open_output
+    from fastsr.scoring.evaluation import evaluate_fully
+
+    scores, problems, report = evaluate_fully(gold, predicted, params, encoding)
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        click.echo(f"not scored: {problem}", err=True)
+    if len(problems) > _PROBLEMS_SHOWN:
+        click.echo(f"not scored: {len(problems) - _PROBLEMS_SHOWN} more sentences", err=True)
+    with open_output(None) as output:
+        if as_json:
+            output.write(json.dumps(asdict(scores)) + "\n")
+        elif report is not None:
+            output.write(report)
+        else:
+            for key, value in asdict(scores).items():
+                figure = f"{value:.2f}" if isinstance(value, float) else value
+                output.write(f"{_NAMES.get(key, key.upper()):<13}{figure:>8}\n")
+    if problems and report is None:
+        ctx.exit(1)
