@@ -1,0 +1,10 @@
+from fastsr.text.lexicon cimport Lexicon
+from fastsr.text.tape cimport Tape
+
+cdef enum Verdict:
+    JOIN
+    BREAK
+    WAIT  # for more tokens
+
+cdef Verdict judge_gap(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t gap, bint closed) noexcept
+cdef bint ends_before(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_UCS4 upcoming) noexcept

@@ -1,0 +1,13 @@
+from fastsr.text.lexicon cimport Lexicon
+from fastsr.text.tape cimport Tape
+
+# What the token before a period makes of it.
+cdef enum Role:
+    PLAIN     # an ordinary word: the period is punctuation
+    LEADING   # Dr., e.g., No. before a number, a list's "1.": the sentence goes on
+    INITIAL   # J.
+    DOTTED    # U.S., a.m.
+    TRAILING  # etc., Inc.
+
+cdef Role period_role(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t period) noexcept
+cdef Py_ssize_t attach_periods(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t last) noexcept

@@ -1,0 +1,75 @@
+"""The characters under scrutiny and the tokens found in them so far."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_Substring
+from libc.stdint cimport int32_t
+from libc.string cimport memmove
+
+from fastsr.trees.sentence cimport make_tokens
+
+
+cdef void* _resized(void* block, size_t size) except NULL:
+    block = PyMem_Realloc(block, size)
+    if block == NULL:
+        raise MemoryError
+    return block
+
+
+@cython.final
+cdef class Tape:
+    """Scratch space for one call of the tokenizer."""
+
+    def __dealloc__(self):
+        PyMem_Free(self.text)
+        PyMem_Free(self.tokens)
+
+    cdef int write(self, str text) except -1:
+        """Append characters."""
+        cdef Py_ssize_t needed = self.length + len(text), capacity = needed + self.length + 1
+        if needed >= self.text_capacity:
+            self.text = <Py_UCS4*>_resized(self.text, capacity * sizeof(Py_UCS4))
+            self.text_capacity = capacity
+        PyUnicode_AsUCS4(text, self.text + self.length, len(text), False)
+        self.length = needed
+        return 0
+
+    cdef int push(self, Py_ssize_t start, Py_ssize_t end, Kind kind) except -1:
+        """Append a token."""
+        cdef Py_ssize_t capacity = 2 * self.count + 64
+        if self.count == self.token_capacity:
+            self.tokens = <Token*>_resized(self.tokens, capacity * sizeof(Token))
+            self.token_capacity = capacity
+        self.tokens[self.count] = Token(start, end, self.line, kind)
+        self.count += 1
+        return 0
+
+    cdef void forget(self, Py_ssize_t tokens, Py_ssize_t characters) noexcept:
+        """Drop that many tokens and characters from the front."""
+        cdef Py_ssize_t i
+        if characters == 0:
+            return
+        self.count -= tokens
+        for i in range(self.count):
+            self.tokens[i] = self.tokens[i + tokens]
+            self.tokens[i].start -= characters
+            self.tokens[i].end -= characters
+        self.length -= characters
+        self.base += characters
+        memmove(self.text, self.text + characters, self.length * sizeof(Py_UCS4))
+
+    cdef Tokens copy(self, Py_ssize_t first, Py_ssize_t last, str text, Py_ssize_t origin):
+        """Make a sentence of tokens[first:last], which lie in `text`, the tape's characters from `origin`."""
+        cdef bytes spans = PyBytes_FromStringAndSize(NULL, (last - first) * 2 * sizeof(int32_t))
+        cdef int32_t* span = <int32_t*>PyBytes_AS_STRING(spans)
+        cdef list words = []
+        cdef Py_ssize_t i
+        for i in range(first, last):
+            span[0] = self.tokens[i].start - origin
+            span[1] = self.tokens[i].end - origin
+            words.append(PyUnicode_Substring(text, span[0], span[1]))
+            span += 2
+        cdef Tokens tokens = make_tokens(words)
+        tokens.text, tokens.spans, tokens.base = text, spans, self.base + origin
+        return tokens
