@@ -125,19 +125,26 @@ def _without_comments(lines: Iterable[str], path: str) -> Iterator[str]:
         raise InputError(f"the comment that starts here is never closed with {closing}", path, opened)
 
 
+def _starts_tree(line: str, opening: str) -> bool:
+    """Tell whether a line begins a new tree, although the one that `opening` began is not closed."""
+    if not line.startswith("("):
+        return False
+    whole = line.count("(") == line.count(")") and opening.rstrip().endswith(")")
+    return bool(_TOP.match(line)) or (whole and not _TOP.match(opening.lstrip()))
+
+
 def _stretches(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     """Group the lines tree by tree, even where a tree's brackets do not balance."""
     stretch: list[str] = []
     depth = first = 0
-    opening = ""
     for number, line in enumerate(lines, 1):
-        if stretch and line.startswith("(") and (_TOP.match(line) or not _TOP.match(opening)):
+        if stretch and _starts_tree(line, stretch[0]):
             yield first, stretch
             stretch = []
         if not stretch:
             if not line.strip():
                 continue
-            depth, first, opening = 0, number, line.lstrip()
+            depth, first = 0, number
         stretch.append(line)
         depth += line.count("(") - line.count(")")
         if depth <= 0:

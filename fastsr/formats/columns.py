@@ -40,15 +40,16 @@ class _Columns:
 
     def token(self, line: str, number: int) -> tuple[str, str, Attributes]:
         """Return the tag, the word and the attributes."""
-        fields = line.split()
-        if len(fields) != len(self.names):
-            found = len(fields)
-            fields = [field.strip() for field in line.split("\t")]  # Between tabs, a word may have spaces.
-            if len(fields) != len(self.names):
-                fields = [field.strip() for field in line.strip().split("\t")]
-            if len(fields) != len(self.names) or not fields[self._word]:
-                cause = f"expected {len(self.names)} columns ({' '.join(self.names)[:80]}), but found {found}"
-                raise InputError(cause, self._path, number)
+        width, fields = len(self.names), line.split()
+        if " " in line or len(fields) != width:  # Between tabs, a field may be empty or hold spaces.
+            for text in (line, line.strip()):
+                tabbed = [field.strip() for field in text.split("\t")]
+                if len(tabbed) == width and tabbed[self._word]:
+                    fields = tabbed
+                    break
+        if len(fields) != width:
+            cause = f"expected {width} columns ({' '.join(self.names)[:80]}), but found {len(fields)}"
+            raise InputError(cause, self._path, number)
         attributes = {name: fields[i] for i, name in self._attributes if fields[i] not in ("_", "")}
         tag = "_" if self._tag is None else fields[self._tag] or "_"
         return tag, fields[self._word], attributes or NO_ATTRIBUTES

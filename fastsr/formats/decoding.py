@@ -36,7 +36,7 @@ _CONTAINERS = {
 _CONTROLS = "[\x01-\x08\x0e-\x19\x1c-\x1f]"
 _MAX_MARKS = 30  # Unicode's own bound for streams. Normalizing a longer run takes quadratic time.
 
-codecs.register_error("fastsr.damage", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("fastsr.damage", lambda error: (DAMAGE, error.end))
 
 
 def _head(blocks: Iterator[bytes]) -> bytes:
@@ -186,7 +186,7 @@ def _compose(text: str) -> str:
 
 def _last_letter(text: str) -> int:
     """Return where the last letter starts, if the next block could still add an accent to it."""
-    if not text or text[-1].isspace():
+    if not text or text[-1].isspace() or text[-1] in "()":
         return len(text)
     for start in range(len(text) - 1, max(len(text) - _MAX_MARKS - 2, -1), -1):
         if not _is_mark(text[start]):

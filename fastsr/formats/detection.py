@@ -90,6 +90,14 @@ def is_tbk(sample: str) -> bool:
     return any(PHRASE_LINE.fullmatch(next(lines, "")) for _ in range(2))
 
 
+def _starts_columns(sample: str, line: str, raw: bool) -> bool:
+    if not is_header(line):
+        return raw and line.lower().split("\t")[0] == "word"  # Running text may end in .raw too.
+    following = next(_first_lines(sample.partition(line)[2]), "")
+    width = len(line.split())
+    return raw or "\t" in line or width in (2, len(following.split())) or is_tbk(sample)
+
+
 def detect(sample: str, name: str) -> str | None:
     """Return the format that the ending or the first line makes certain."""
     if format := _ENDINGS.get(file_ending(name)):
@@ -100,10 +108,7 @@ def detect(sample: str, name: str) -> str | None:
         return "conllu"
     if _TREE_START.match(line) and not _PROSE.search(line[:200]):
         return "brackets"
-    # Some corpora of running text end in .raw too.
-    if (is_header(line) and ("\t" in line or len(line.split()) == 2)) or (
-        file_ending(name) == "raw" and (is_header(line) or "\t" in line or line.lower() == "word")
-    ):
+    if _starts_columns(sample, line, file_ending(name) == "raw"):
         return "columns"
     tokens = line.split()
     if len(tokens) > 2 and all(map(_TAGGED.fullmatch, tokens)):
@@ -125,5 +130,6 @@ def detect_treebank(sample: str, name: str) -> str:
         return "conllu"
     if not line:
         return "brackets"
-    cause = f"expected trees in brackets, CoNLL-U, CoNLL-X or .tbk, but found {line[:40]!r}"
+    found = "columns of words with no phrases" if format == "columns" else repr(line[:40])
+    cause = f"expected trees in brackets, CoNLL-U, CoNLL-X or .tbk, but found {found}"
     raise InputError(cause, name, 1 + sample.count("\n", 0, sample.find(line)))

@@ -50,7 +50,7 @@ def _rewrite(top: Node, rewrite: Callable[[Node], Node | None]) -> Node:
 
 
 class Dialect:
-    """Penn's own brackets, which need no rewriting."""
+    """A way to rewrite a file's trees, which by default changes nothing."""
 
     def prepare(self, lines: Iterable[str]) -> Iterable[str]:
         """Mend whatever would mislead the bracket scanner."""
@@ -99,7 +99,7 @@ class Historical(Dialect):
             return [tag, *node[1:]]
         if _TRACE.fullmatch(node[1]) and not (node[1] == "0" and tag.startswith("NUM")):
             return None
-        return tag, self._form(unescape(node[1])), attributes
+        return tag, self._form(unescape(node[1])).replace("<dash/>", "-"), attributes
 
     def to_penn(self, top: Node) -> Node:
         return _rewrite(top, self._node)
@@ -140,10 +140,26 @@ class Greynir(Dialect):
         return _rewrite(top, self._node)
 
 
+class Penn(Dialect):
+    """Penn's own brackets, unless a tree with an ID shows that too little had come down a pipe to tell."""
+
+    def __init__(self) -> None:
+        self._dialect = Dialect()
+
+    def to_penn(self, top: Node) -> Node:
+        if not top[0] and len(top) > 2 and top[-1][0] == "ID" and type(self._dialect) is Dialect:
+            nodes = [top]
+            for node in nodes:
+                nodes.extend(child for child in node if type(child) is list)
+            leaves = (node for node in nodes if len(node) == 2 and type(node[1]) is str)
+            self._dialect = Historical("".join(f"({tag} {word})" for tag, word in leaves))
+        return self._dialect.to_penn(top)
+
+
 def choose_dialect(sample: str, ending: str) -> Dialect:
     """Tell the dialect from the start of a file. EVALB's gold files end in .gld too, so that says nothing."""
     if _GREYNIR.search(sample):
         return Greynir()
     if ending == "psd" or _HISTORICAL_ID.search(sample):
         return Historical(sample)
-    return Dialect()
+    return Penn()

@@ -250,13 +250,14 @@ def _layers(descriptor: int, name: str, binary: bool) -> Iterator[IO[Any]]:
 
 @contextmanager
 def _output(path: FilePath | None, binary: bool) -> Iterator[IO[Any]]:
+    stdout: Any = sys.stdout
     if path is not None and path != "-":
         name = os.fsdecode(path)
         with _output_descriptor(name) as descriptor, _layers(descriptor, name, binary) as stream:
             yield stream
-    elif sys.stdout is None:
+    elif stdout is None:
         raise InputError("cannot write: it is closed", "standard output")
-    elif sys.stdout is sys.__stdout__:
+    elif stdout is sys.__stdout__:
         sys.stdout.flush()
         with _layers(sys.stdout.fileno(), "standard output", binary) as stream:
             yield stream

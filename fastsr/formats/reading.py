@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -118,12 +119,13 @@ def _sentences(
     return read_each_line(lines, name, split)
 
 
-def _damage(tokens: Tokens, cause: str) -> InputError | None:
+def _damage(tokens: Tokens) -> InputError | None:
     """Return the error of a sentence that had bytes which are not text."""
     values = [value for attributes in tokens.morph or () for value in attributes.values()]
     parts = chain(tokens.conllu or (), [tokens.text], tokens.words, tokens.tags or (), values)
     if DAMAGE not in "".join(filter(None, parts)):
         return None
+    cause = "some bytes are not text in this encoding; give the file's own, for example --encoding cp1252"
     source = "\n".join(tokens.conllu) if tokens.conllu else tokens.text or ""
     return InputError(
         cause, tokens.path, (tokens.line or 1) + source.count("\n", 0, max(source.find(DAMAGE), 0))
@@ -147,15 +149,12 @@ def read_sentences(
     _check_format(format, INPUT_FORMATS)
     if format is None and is_terminal(path):
         format = "lines"
-    damage: list[InputError] = []
+    damage: deque[InputError] = deque(maxlen=1)  # Sentences are searched only once the decoder has met some.
     chunks = read_chunks(path, encoding, on_wait, damage.append if keep_going else None)
     for sentence in _sentences(chunks, input_name(path), format, tokenizer, keep_going):
         if isinstance(sentence, InputError):
             if not keep_going:
                 raise sentence
         elif damage:
-            del damage[:-1]
-            # Only the first fault of each block is described, so leave out which byte it was.
-            cause = "the sentence has bytes that are not text in this encoding; give the file's --encoding"
-            sentence = _damage(sentence, cause) or sentence
+            sentence = _damage(sentence) or sentence
         yield sentence
