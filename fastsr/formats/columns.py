@@ -1,5 +1,6 @@
 """Coavoux and Crabbé's formats: one token per line under a header (.raw), and with phrases too (.tbk)."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator
 
@@ -15,17 +16,51 @@ _TAG_NAMES = ("tag", "tags", "pos", "postag", "xpos", "upos")
 PHRASE_LINE = re.compile(r"<(/?)([^\s<>/?!][^\s<>]*)((?: +[^\s<>]+)*) *>")
 
 
+def _delimiter(line: str) -> str | None:
+    """Return the delimiter of a header that names a word and a tag column, in any order."""
+    for delimiter in "\t,;":
+        names = {name.strip('"') for name in line.lower().strip().split(delimiter)}
+        if not names.isdisjoint(_WORD_NAMES) and not names.isdisjoint(_TAG_NAMES):
+            return delimiter
+    return None
+
+
+def is_delimited_header(line: str) -> bool:
+    return _delimiter(line) is not None
+
+
 def is_header(line: str) -> bool:
-    """Tell whether a line surely names columns. A sentence could start with "word", but hardly with both."""
+    """Tell whether a line names columns. A sentence could start with "word", but hardly with "word tag"."""
     names = line.lower().split()
-    return len(names) > 1 and names[0] in _WORD_NAMES and names[1] in _TAG_NAMES
+    return is_delimited_header(line) or (
+        len(names) > 1 and names[0] in _WORD_NAMES and names[1] in _TAG_NAMES
+    )
+
+
+def _from_spreadsheet(lines: Iterable[str], path: str) -> Iterator[str]:
+    """Turn CSV, or quoted fields, into plain fields between tabs. The header tells which it is."""
+    delimiter, decided = None, False
+    for number, line in enumerate(lines, 1):
+        if not decided and line.strip() and not line.startswith("#"):
+            delimiter, decided = _delimiter(line), True
+            if delimiter == "\t" and '"' not in line:
+                delimiter = None
+        if delimiter:
+            try:
+                line = "\t".join(next(csv.reader([line], delimiter=delimiter)))
+            except csv.Error as error:
+                raise InputError(f"the row is not valid CSV: {error}", path, number) from None
+        yield line
 
 
 class _Columns:
     """Where a token's line has its word, its tag and its attributes."""
 
     def __init__(self, header: str, path: str, number: int) -> None:
-        self.names = header.split()
+        self.header = header.split()
+        self.names = self.header
+        if _delimiter(header) == "\t":
+            self.names = [name.strip() for name in header.strip().split("\t")]
         lowered = [name.lower() for name in self.names]
         words = [i for i, name in enumerate(lowered) if name in _WORD_NAMES]
         tags = [i for i, name in enumerate(lowered) if name in _TAG_NAMES]
@@ -35,7 +70,7 @@ class _Columns:
         self._path, self._word = path, words[0] if words else 0
         self._tag = tags[0] if tags else 1 if self._word == 0 and len(lowered) > 1 else None
         self._attributes = [
-            (i, name) for i, name in enumerate(self.names) if i not in (self._word, self._tag)
+            (i, name) for i, name in enumerate(self.names) if name and i not in (self._word, self._tag)
         ]
 
     def token(self, line: str, number: int) -> tuple[str, str, Attributes]:
@@ -58,7 +93,7 @@ class _Columns:
 def read_columns(lines: Iterable[str], path: str) -> Iterator[Tokens | InputError]:
     """Yield the sentences of a .raw file, which blank lines separate."""
     columns = None
-    for paragraph in paragraphs(lines, path):
+    for paragraph in paragraphs(_from_spreadsheet(lines, path), path):
         if isinstance(paragraph, InputError):
             yield paragraph
             continue
@@ -70,7 +105,7 @@ def read_columns(lines: Iterable[str], path: str) -> Iterator[Tokens | InputErro
                 continue
             columns = _Columns(block[0], path, first)
             first, block = first + 1, block[1:]
-        elif len(columns.names) > 1 and block[0].split() == columns.names:  # as in concatenated files
+        elif len(columns.names) > 1 and block[0].split() == columns.header:  # as in concatenated files
             first, block = first + 1, block[1:]
         if len(block) > limits.MAX_SENTENCE_TOKENS:
             yield too_long(len(block), path, first)

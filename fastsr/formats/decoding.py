@@ -34,6 +34,8 @@ _CONTAINERS = {
     rb"\{\\rtf1": "rich text (RTF); save it as plain text",
 }
 _CONTROLS = "[\x01-\x08\x0e-\x19\x1c-\x1f]"
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")  # as `grep --color` and build logs leave them
+_UNFINISHED_COLOUR = re.compile(r"\x1b(?:\[[0-9;]{0,30})?\Z")
 _MAX_MARKS = 30  # Unicode's own bound for streams. Normalizing a longer run takes quadratic time.
 
 codecs.register_error("fastsr.damage", lambda error: (DAMAGE, error.end))
@@ -197,7 +199,7 @@ def _last_letter(text: str) -> int:
 def decode(
     blocks: Iterator[bytes], encoding: str | None, name: str, on_damage: OnDamage | None
 ) -> Iterator[str]:
-    """Yield text with LF line ends, composed accents and no BOMs, the same wherever the blocks were cut."""
+    """Yield text with LF line ends, composed accents and no BOMs or colours, wherever the blocks were cut."""
     line, held, previous = 1, "", "\n"
     for text, cause in _decode(blocks, encoding, name):
         if not text:
@@ -210,8 +212,10 @@ def decode(
         if "\ufeff" in text:  # After a space or a tab it is no BOM, and can be a treebank's whole token.
             text = re.sub("(?<=[^ \t])\ufeff", "", before + text)[1:]
         text = held + text
+        if "\x1b" in text:
+            text = _COLOUR.sub("", text)
         if cause:
-            sound = text.rfind("\n", 0, text.find(DAMAGE, len(held))) + 1
+            sound = text.rfind("\n", 0, text.find(DAMAGE)) + 1
             error = InputError(cause, name, line + text.count("\n", 0, sound))
             if on_damage is None:
                 if sound:
@@ -219,7 +223,8 @@ def decode(
                 raise error
             on_damage(error)
         line += text.count("\n")
-        cut = _last_letter(text)
+        colour = _UNFINISHED_COLOUR.search(text, max(len(text) - 32, 0))
+        cut = colour.start() if colour else _last_letter(text)
         held = text[cut:]
         if cut:
             yield _compose(text[:cut])

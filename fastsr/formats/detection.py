@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from fastsr.errors import InputError
-from fastsr.formats.columns import PHRASE_LINE, is_header
+from fastsr.formats.columns import PHRASE_LINE, is_delimited_header, is_header
 
 _SAMPLE = 1 << 16
 _ENDINGS = {
@@ -95,7 +95,7 @@ def _starts_columns(sample: str, line: str, raw: bool) -> bool:
         return raw and line.lower().split("\t")[0] == "word"  # Running text may end in .raw too.
     following = next(_first_lines(sample.partition(line)[2]), "")
     width = len(line.split())
-    return raw or "\t" in line or width in (2, len(following.split())) or is_tbk(sample)
+    return raw or is_delimited_header(line) or width in (2, len(following.split())) or is_tbk(sample)
 
 
 def detect(sample: str, name: str) -> str | None:

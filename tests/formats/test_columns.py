@@ -67,6 +67,20 @@ def test_columns_are_found_by_name(write):
     assert (tokens.words, tokens.tags) == (["the"], ["D"])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'word,tag\n",",P\n,\nNew York,N\n',
+        "Word;POS\n,;P\n;\nNew York;N\n",
+        '"word"\t"tag"\n","\t"P"\n""\t""\n"New York"\t"N"\n',
+        "my note\ttag\t\tword\n\tP\t\t,\n\t\t\t\n\tN\t\tNew York\n",
+    ],
+)
+def test_columns_from_a_spreadsheet(write, text):
+    found = [(tokens.words, tokens.tags, tokens.morph) for tokens in sentences(write(text))]
+    assert found == [([","], ["P"], None), (["New York"], ["N"], None)]
+
+
 def test_a_missing_header_never_costs_the_first_word(write):
     with pytest.raises(InputError, match="line 1: the first row must name the columns"):
         sentences(write("the D\ncat N\n"), "columns")

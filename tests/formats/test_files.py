@@ -26,6 +26,7 @@ SAVED = {
     "cr": TEXT.replace("\n", "\r").encode(),
     "no final newline": TEXT[:-1].encode(),
     "dos end mark": TEXT.encode() + b"\x1a",
+    "colour codes": TEXT.replace("café", "\x1b[01;31m\x1b[Kcafé\x1b[m").encode(),
     "decomposed": unicodedata.normalize("NFD", TEXT).encode(),
     "gzip": gzip.compress(TEXT.encode()),
     "gzip members": gzip.compress(TEXT[:9].encode()) + gzip.compress(TEXT[9:].encode()) + b"\0\0",

@@ -145,6 +145,7 @@ def test_the_ending_decides(write):
         "<b>",
         "AC/DC TCP/IP",
         "word of mouth",
+        "Word, tag, and go",
         "50% of it",
     ],
 )
