@@ -5,12 +5,13 @@ import re
 UNTAGGED = "XX"  # the label of a leaf whose tag is unknown
 
 _EMPTY = "-EMPTY-"
-_ESCAPES = {"(": "-LRB-", ")": "-RRB-", " ": "-SP-"}
+_ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 # Square and curly brackets are read because treebanks escape them, but they need no escape to be written.
 _BRACKETS = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
+# White space is spelled by code point: a short name such as -SP- occurs in real words (pro-SP-C).
 _SYNTAX = re.compile(r"[()\s]")
-_IN_WORD = re.compile(r"-([LR][RSC]B|SP|U\+[0-9A-F]{4})-")
-_IN_LABEL = re.compile(r"-(SP|U\+[0-9A-F]{4})-")
+_IN_WORD = re.compile(r"-([LR][RSC]B|U\+[0-9A-F]{4})-")
+_IN_LABEL = re.compile(r"-(U\+[0-9A-F]{4})-")
 
 
 def _spell(match: re.Match[str]) -> str:
@@ -21,7 +22,7 @@ def _restore(match: re.Match[str]) -> str:
     name = match[1]
     if name in _BRACKETS:
         return _BRACKETS[name]
-    character = " " if name == "SP" else chr(int(name[2:], 16))
+    character = chr(int(name[2:], 16))
     return character if character.isspace() else match[0]
 
 

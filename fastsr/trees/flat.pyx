@@ -242,7 +242,10 @@ cdef class FlatTree:
                 _leaf(&text, _tag(self.tokens, ~node) if root is None else root, words[~node])
             else:
                 links = _links(self)
-                _open(&text, self.labels[phrases[node].label] if root is None else root)
+                if root == "":  # the Penn Treebank's own unlabelled top
+                    _put(&text, u"(")
+                else:
+                    _open(&text, self.labels[phrases[node].label] if root is None else root)
                 for token in range(phrases[node].start, phrases[node].end):
                     while below < count and phrases[below].start == token:
                         _open(&text, self.labels[phrases[below].label])
