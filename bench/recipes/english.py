@@ -1,0 +1,390 @@
+"""The training data of the bundled English models: MASC, CRAFT, GUM and EWT under one set of conventions.
+
+Tags are those of the revised Penn Treebank. Where the corpora bracket differently, MASC decides, since it is
+the corpus of general English with gold trees.
+"""
+
+from __future__ import annotations
+
+import html
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from fastsr.formats import read
+from fastsr.trees.dependency import DependencyTree
+from fastsr.trees.sentence import Tokens, make_tokens
+from fastsr.trees.tree import Tree, build_tree
+
+CORPORA = ("en-masc", "en-craft", "en-gum")
+
+
+def _set(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+TAGS = _set("""
+    CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN
+    VBP VBZ WDT WP WP$ WRB ADD AFX GW HYPH NFP XX $ . , : `` '' -LRB- -RRB-
+""")
+LABELS = _set("""
+    ROOT S SBAR SBARQ SINV SQ ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC UCP VP WHADJP
+    WHADVP WHNP WHPP X
+""")
+
+_ODD_TAGS = {"PRO$": "PRP$", "HVS": "VBZ", "BES": "VBZ", "D": "DT", "'": '"'}
+_ODD_LABELS = {"JJ": "ADJP", "RB": "ADVP", "UH": "INTJ", "IN": "PP", "NX": "NML"}
+_WRAPPERS = _set("TITLE HEADING CAPTION CIT REF")
+_BRACKETS = dict.fromkeys("([{", "-LRB-") | dict.fromkeys(")]}", "-RRB-")
+_SPELLINGS = {
+    "<bracket>": "[",
+    "<$$bracket>": "]",
+    "<curly>": "{",
+    "<$$curly>": "}",
+    "$$": "/",
+    "RSQUO": "'",
+    "Ã\xad": "'",
+    "XTILDE": "~",
+}
+# MASC has "?" for every character that was lost in a change of encoding. The tag tells which it was.
+_LOST_CHARACTERS = {",": "--", ":": "--", "HYPH": "-", "POS": "'", '"': '"', "LS": "•", "NFP": "•"}
+_LOST_APOSTROPHE = re.compile(r"(?<![^A-Za-z])\?(?=(?:s|t|m|d|re|ve|ll)$)")
+_SPELLED_OUT = re.compile(r"[A-Z](?:_[A-Z])+s?")  # O_K, in transcripts
+_EMOTICON = re.compile(r"[:;=]-?[()DP]+")
+_SPEECH_VERBS = _set("said says asked asks replied added told wrote explained continued")
+
+
+@dataclass
+class _Node:
+    """A tree that can be edited. A leaf has a word, and its tag as label."""
+
+    label: str
+    children: list[_Node] = field(default_factory=list)
+    word: str = ""
+
+    def bottom_up(self) -> list[_Node]:
+        """List the nodes with children before parents, and leaves from left to right."""
+        nodes, stack = [], [self]
+        while stack:
+            nodes.append(stack.pop())
+            stack += nodes[-1].children
+        return nodes[::-1]
+
+    def leaves(self) -> list[_Node]:
+        return [node for node in self.bottom_up() if node.word]
+
+
+def _thaw(tree: Tree) -> _Node:
+    root = _Node(tree.label)
+    stack = [(tree, root)]
+    while stack:
+        source, node = stack.pop()
+        for child in source.children:
+            node.children.append(_Node(child.label, word=child.words[0] if child.is_leaf else ""))
+            stack.append((child, node.children[-1]))
+    return root
+
+
+def _freeze(root: _Node) -> Tree:
+    widths: dict[int, int] = {}
+    for node in root.bottom_up():
+        widths[id(node)] = 1 if node.word else sum(widths[id(child)] for child in node.children)
+    words: list[str] = []
+    tags, phrases, stack = [], [], [root]
+    while stack:
+        node = stack.pop()
+        if node.word:
+            words.append(node.word)
+            tags.append(node.label)
+        elif widths[id(node)]:
+            phrases.append((node.label, len(words), len(words) + widths[id(node)], -1))
+            stack += reversed(node.children)
+    return build_tree(make_tokens(words, tags), phrases)
+
+
+def _respell(word: str) -> str:
+    """Undo MASC's escapes and mojibake."""
+    for debris, text in _SPELLINGS.items():
+        word = word.replace(debris, text)
+    if "&#" in word:
+        word = html.unescape(word)
+    if "Ã" in word:
+        with suppress(UnicodeError):
+            word = word.encode("cp1252").decode()
+    return word.replace("_", "") if _SPELLED_OUT.fullmatch(word) else _LOST_APOSTROPHE.sub("'", word)
+
+
+def _direct_quotes(leaves: list[_Node]) -> None:
+    """Tag MASC's undirected quotation marks as opening or closing. A quotation may span sentences."""
+    inside: dict[str, bool] = {}
+    for i, leaf in enumerate(leaves):
+        if leaf.label != '"' and leaf.word != '"':
+            continue
+        mark = "'" if leaf.word in ("'", "`") else '"'
+        if leaf.word[0] == "`" or i == 0:
+            opens = True
+        elif leaf.word == "''" or i == len(leaves) - 1:
+            opens = False
+        elif mark in inside:
+            opens = not inside[mark]
+        else:
+            before, after = leaves[i - 1], leaves[i + 1 : i + 4]
+            attributed = before.word == "," and any(other.word in _SPEECH_VERBS for other in after)
+            opens = not (attributed or before.word[-1] in ".?!" or after[0].label in (".", ","))
+        inside[mark] = opens
+        leaf.label = "``" if opens else "''"
+
+
+def _mend_split_characters(leaves: list[_Node]) -> None:
+    """Some documents have two tokens for one character: `" ¦` for an ellipsis, `" ?` for a closing quote."""
+    for before, quote, after in zip(leaves, leaves[1:], leaves[2:], strict=False):
+        if quote.word == '"' and after.word == "¦":
+            quote.word, after.word, after.label = "", "...", ":"
+        elif quote.word == '"' and after.word == "?" and before.word in (".", ",", "!", "?", "?!"):
+            after.word = ""
+
+
+def _clean_masc(leaves: list[_Node], keep_debris: bool) -> None:
+    """Restore the words that MASC's authors wrote. Markup is left without a word, which deletes it."""
+    if not keep_debris:
+        _mend_split_characters(leaves)
+    for leaf, after in zip(leaves, [*leaves[1:], _Node("")], strict=False):
+        word, leaf.label = _respell(leaf.word), _ODD_TAGS.get(leaf.label, leaf.label)
+        if word == "?" and not (leaf.label == "," and after.word in ('"', "”", "'", ")")):
+            word = _LOST_CHARACTERS.get(leaf.label, word)
+        if leaf.label in ("CODE", "SU") and word not in _BRACKETS:
+            word, leaf.label = "", "NFP"
+        leaf.label = _penn_tag(word, leaf.label)
+        if not keep_debris:
+            leaf.word = word
+    _direct_quotes([leaf for leaf in leaves if leaf.word])
+
+
+def _penn_tag(word: str, tag: str) -> str:
+    """Tag punctuation by its form, as the Penn Treebank does; MASC and EWT go by its function."""
+    if word in _BRACKETS:
+        return _BRACKETS[word]
+    if _EMOTICON.fullmatch(word):
+        return "NFP"
+    if word == "/" and tag in ("HYPH", ",", ":"):
+        return "SYM"
+    if tag in ("-LRB-", "-RRB-"):  # angle brackets
+        return "SYM"
+    if tag not in (",", ".", ":") or not word:
+        return tag
+    if word == ",":
+        return ","
+    if word == "." or re.fullmatch(r"\.*[?!][?!.]*", word):
+        return "."
+    if tag == "." and not word.strip(".…"):
+        return "."
+    return ":" if not word.strip(":;.…-–—") else tag
+
+
+def _is_bracketed(node: _Node) -> bool:
+    return len(node.children) > 2 and (node.children[0].label, node.children[-1].label) == ("-LRB-", "-RRB-")
+
+
+def _unwrapped(node: _Node) -> list[_Node]:
+    """Replace a node that marks a part of the document rather than a phrase."""
+    children = node.children
+    if not all(child.word for child in children):
+        return children
+    if _is_bracketed(node):
+        return [children[0], _Node("PRN", [_Node("NP", children[1:-1])]), children[-1]]
+    return [_Node("NP", children)]
+
+
+def _with_punctuation_outside(node: _Node) -> list[_Node]:
+    """MASC puts the brackets, commas and dashes around a parenthetical beside its PRN, not inside."""
+    children = node.children
+    inner = [i for i, child in enumerate(children) if child.label not in (",", ":", "-LRB-", "-RRB-")]
+    if not inner:
+        return children
+    start, end = inner[0], inner[-1] + 1
+    content = children[start:end]
+    if all(child.label in ("CD", ",", "SYM", ":") for child in content):  # a citation
+        content = [_Node("NP", content)]
+    if any(child.label != "PRN" for child in content):
+        content = [_Node("PRN", content)]
+    return [*children[:start], *content, *children[end:]]
+
+
+def _as_nominal(node: _Node, parent: _Node) -> list[_Node]:
+    """GUM's trees follow the first Penn style, which has NX, NAC and ADJP where the revised one has NML."""
+    if node.label == "NML" and len(node.children) == 1 and parent.label in ("NP", "NML", "NX"):
+        return node.children
+    if parent.label == "NP" and node is not parent.children[-1]:
+        tags = [child.label for child in node.children]
+        if node.label == "ADJP" and "HYPH" in tags and tags[-1].startswith("NN"):
+            node.label = "NML"
+        elif node.label == "NAC" and tags[-1] == "PP" and len(tags) > 1:
+            head = node.children[:-1]
+            node.label = "NML"
+            node.children = [
+                _Node("NML", head[0].children if tags[:-1] == ["NP"] else head),
+                node.children[-1],
+            ]
+    return [node]
+
+
+def _rebracket(root: _Node, corpus: str) -> None:
+    for parent in root.bottom_up():
+        children: list[_Node] = []
+        for node in parent.children:
+            if node.word:
+                if node.label == "TO" and parent.label in ("PP", "WHPP", "QP"):
+                    node.label = "IN"
+                children.append(node)
+            elif node.children:
+                node.label = _ODD_LABELS.get(node.label, node.label)
+                if node.label in _WRAPPERS:
+                    children += _unwrapped(node)
+                elif node.label == "PRN" and corpus != "en-masc":
+                    children += _with_punctuation_outside(node)
+                else:
+                    children += _as_nominal(node, parent) if corpus == "en-gum" else [node]
+        parent.children = children
+
+
+def _single_top(root: _Node) -> None:
+    """Put exactly one phrase under the root."""
+    phrases = [child for child in root.children if not child.word]
+    if len(phrases) == 1 and not any(child.word[:1].isalnum() for child in root.children):
+        top, i = phrases[0], root.children.index(phrases[0])
+        top.children = [*root.children[:i], *top.children, *root.children[i + 1 :]]
+        top.label = "FRAG" if top.label == "PRN" else top.label
+    elif [child.label for child in root.children] == ["VB"]:
+        top = _Node("S", [_Node("VP", root.children)])
+    else:
+        top = _Node("FRAG", root.children)
+    root.children = [top]
+
+
+def reconcile(tree: Tree, corpus: str, *, keep_debris: bool = False) -> Tree | None:
+    """Bring a tree to the common conventions. None if it is only markup, program code or beyond repair.
+
+    With `keep_debris`, MASC's words stay as they are in the corpus, and its markup stays with the tag NFP.
+    """
+    if corpus not in CORPORA:
+        raise ValueError(f"corpus must be one of {', '.join(CORPORA)}, not {corpus!r}")
+    root = _thaw(tree)
+    leaves = root.leaves()
+    if corpus == "en-masc":
+        _clean_masc(leaves, keep_debris)
+    else:
+        for leaf in leaves:
+            leaf.word = leaf.word.strip()
+            leaf.label = _penn_tag(leaf.word, leaf.label)
+    _rebracket(root, corpus)
+    if not root.children:
+        return None
+    if any(leaf.label != "NFP" for leaf in root.leaves()):
+        _single_top(root)
+    elif not keep_debris:
+        return None
+    if any(node.label not in (TAGS if node.word else LABELS) for node in root.bottom_up()):
+        return None
+    return _freeze(root)
+
+
+def _read_trees(treebanks_dir: str | PathLike[str], corpus: str, split: str) -> Iterator[Tree]:
+    return (tree for tree in read(Path(treebanks_dir, corpus, f"{split}.mrg.gz")) if isinstance(tree, Tree))
+
+
+def _without_repeats(trees: list[Tree]) -> list[Tree]:
+    """Drop quoted e-mail and boilerplate. Short sentences recur by nature, so a few copies of those stay."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    kept = []
+    for tree in trees:
+        words = tuple(tree.words)
+        seen[words] += 1
+        if seen[words] <= (3 if len(words) <= 5 else 1):
+            kept.append(tree)
+    return kept
+
+
+def load(treebanks_dir: str | PathLike[str], corpus: str, split: str) -> list[Tree]:
+    """Read and reconcile one split of a corpus. Only `train` loses its repeated sentences."""
+    reconciled = (reconcile(tree, corpus) for tree in _read_trees(treebanks_dir, corpus, split))
+    trees = [tree for tree in reconciled if tree is not None]
+    return _without_repeats(trees) if split == "train" else trees
+
+
+def untidy_masc(treebanks_dir: str | PathLike[str], split: str) -> list[Tree]:
+    """Return the MASC trees whose words `load` mends, with those words unmended: markup and mojibake."""
+    trees = []
+    for tree in _read_trees(treebanks_dir, "en-masc", split):
+        clean = reconcile(tree, "en-masc")
+        if clean is None or clean.words != tree.words:
+            trees.append(reconcile(tree, "en-masc", keep_debris=True))
+    return _without_repeats([tree for tree in trees if tree is not None])
+
+
+def tagged_ewt(treebanks_dir: str | PathLike[str], split: str) -> list[Tokens]:
+    """Return EWT's sentences, with XPOS under the common conventions as their tags."""
+    sentences = []
+    for tree in read(Path(treebanks_dir, "en-ewt", f"{split}.conllu.gz")):
+        assert isinstance(tree, DependencyTree)
+        tags = [_penn_tag(word, tag or "XX") for word, tag in zip(tree.words, tree.xpos, strict=True)]
+        sentences.append(make_tokens(list(tree.words), tags))
+    return sentences
+
+
+# The chance that a tree gets a copy in each style, and the longest sentence that people write that way.
+_LOWER_CASE, _UNPUNCTUATED, _CHAT, _EMOJI = 0.03, 0.04, 0.04, 0.005
+_INFORMAL_LENGTH = 30
+_FACES = (":)", ":(", ";)", ":D", "<3", "🙂", "😂", "😊", "😭", "👍", "🎉", "🙏", "🔥", "❤️")
+
+
+def _is_question_or_command(tree: Tree) -> bool:
+    top = tree.children[0]
+    if top.label != "S":
+        return top.label in ("SQ", "SBARQ")
+    core = next((child for child in top.children if child.label in ("NP", "S", "VP")), None)
+    return core is not None and core.label == "VP" and core.tags[0] == "VB"
+
+
+def _restyled(tree: Tree, lower: bool = False, unpunctuated: bool = False, face: str = "") -> Tree:
+    root = _thaw(tree)
+    leaves = root.leaves()
+    if lower:
+        for leaf in leaves:
+            leaf.word = leaf.word.lower()
+    if unpunctuated and len(leaves) > 1 and leaves[-1].label == ".":
+        leaves[-1].word = ""
+    if face:
+        root.children[0].children.append(_Node("NFP", word=face))
+    return _freeze(root)
+
+
+def augment(trees: list[Tree], seed: int) -> list[Tree]:
+    """Return extra trees, without the given ones: informal copies, and more questions and commands."""
+    chance = random.Random(seed)
+    extra = []
+    for tree in trees:
+        if len(tree.words) > _INFORMAL_LENGTH or tree.children[0].is_leaf:
+            continue
+        copies = []
+        weight = 1
+        if len(tree.words) > 2 and _is_question_or_command(tree):
+            extra.append(tree)
+            weight = 5
+        for share, lower, unpunctuated in (
+            (_LOWER_CASE, True, False),
+            (_UNPUNCTUATED, False, True),
+            (_CHAT, True, True),
+        ):
+            if chance.random() < share * weight:
+                copies.append(_restyled(tree, lower, unpunctuated))
+        if chance.random() < _EMOJI:
+            copies.append(
+                _restyled(tree, chance.random() < 0.5, chance.random() < 0.5, chance.choice(_FACES))
+            )
+        extra += [copy for copy in copies if copy.words != tree.words]
+    return extra

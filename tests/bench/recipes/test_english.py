@@ -1,0 +1,111 @@
+import gzip
+
+import pytest
+from shared_data import SHARED, needs_shared
+
+from bench.recipes.english import CORPORA, augment, load, reconcile, tagged_ewt, untidy_masc
+from fastsr.text import Tokenizer
+from fastsr.trees.tree import Tree
+
+MASC = [
+    (
+        "(S (CODE {COM:x}) (NP (NNP Bo) (CODE -LRB-) (NP (CD 9)) (CODE -RRB-)) (VP (VBZ RSQUOs)) (SU /))",
+        "(S (NP (NNP Bo) (-LRB- -LRB-) (NP (CD 9)) (-RRB- -RRB-)) (VP (VBZ 's)))",
+    ),
+    (
+        '(S (" ") (INTJ (UH Why)) (, ?) (" ") (NP (PRP I)) (VP (VBD did) (RB n?t)) (, ?) (NN a$$b))',
+        "(S (`` \") (INTJ (UH Why)) (. ?) ('' \") (NP (PRP I)) (VP (VBD did) (RB n't)) (: --) (NN a/b))",
+    ),
+    (
+        '(S (VP (VB go)) (, ,) (" ") (NP (PRP he)) (VP (VBD said)) (, ,) (" ") (ADVP (RB now)))',
+        "(S (VP (VB go)) (, ,) ('' \") (NP (PRP he)) (VP (VBD said)) (, ,) (`` \") (ADVP (RB now)))",
+    ),
+    (
+        "(FRAG (REF (NP (NNP BO))) (: :) (EDITED (CODE <x>)) (PP (TO to) (NP (NN cafÃ©))) (, ;))",
+        "(FRAG (NP (NNP BO)) (: :) (PP (IN to) (NP (NN café))) (: ;))",
+    ),
+    ('(INTJ (UH Oh) (. !) (" ") (. ?))', "(INTJ (UH Oh) (. !) ('' \"))"),
+]
+CRAFT = [
+    ("(HEADING (NP (NNS Aims)) (. .))", "(NP (NNS Aims) (. .))"),
+    (
+        "(NP (NN yeast) (CIT (-LRB- -LRB-) (NNP Bo) (CD 1901) (-RRB- -RRB-)))",
+        "(NP (NN yeast) (-LRB- -LRB-) (PRN (NP (NNP Bo) (CD 1901))) (-RRB- -RRB-))",
+    ),
+]
+GUM = [
+    (
+        "(NP (NP (NN tea)) (PRN (-LRB- -LRB-) (ADJP (JJ hot)) (-RRB- -RRB-)))",
+        "(NP (NP (NN tea)) (-LRB- -LRB-) (PRN (ADJP (JJ hot))) (-RRB- -RRB-))",
+    ),
+    (
+        "(NP (DT the) (NX (NX (JJ red) (NN hat)) (CC and) (NX (NN coat))))",
+        "(NP (DT the) (NML (NML (JJ red) (NN hat)) (CC and) (NN coat)))",
+    ),
+    (
+        "(NP (ADJP (CD two) (HYPH -) (NN day)) (NN nap))",
+        "(NP (NML (CD two) (HYPH -) (NN day)) (NN nap))",
+    ),
+    ("(VB Eat)", "(S (VP (VB Eat)))"),
+]
+
+
+def tree(text):
+    return Tree.fromstring(f"(ROOT {text})")
+
+
+@pytest.mark.parametrize(
+    ("corpus", "before", "after"),
+    [(corpus, *pair) for corpus, pairs in zip(CORPORA, (MASC, CRAFT, GUM), strict=True) for pair in pairs],
+)
+def test_reconcile(corpus, before, after):
+    assert str(reconcile(tree(before), corpus)) == f"(ROOT {after})"
+
+
+@pytest.mark.parametrize("text", ["(CODE <begin_x>)", "(EQUA (NN x) (SYM =) (CD 1))", "(NP (QP x))"])
+def test_trees_that_are_not_english_are_dropped(text):
+    assert reconcile(tree(text), "en-masc") is None
+
+
+def test_an_unknown_corpus_is_refused():
+    with pytest.raises(ValueError, match="en-masc, en-craft, en-gum"):
+        reconcile(tree("(NP (NN x))"), "masc")
+
+
+def test_repeats_leave_only_train_and_debris_is_kept_apart(tmp_path):
+    long = "( (NP" + " (NN x)" * 6 + "))\n"
+    text = long * 2 + "( (INTJ (UH Oh)))\n" * 5 + "( (NP (CODE <p>) (NN Bo) (POS RSQUOs)))\n"
+    (tmp_path / "en-masc").mkdir()
+    for split in ("train", "dev"):
+        (tmp_path / f"en-masc/{split}.mrg.gz").write_bytes(gzip.compress(text.encode()))
+    assert [len(load(tmp_path, "en-masc", split)) for split in ("train", "dev")] == [5, 8]
+    assert [str(t) for t in untidy_masc(tmp_path, "train")] == ["(ROOT (NP (NFP <p>) (NN Bo) (POS RSQUOs)))"]
+
+
+def test_augment_adds_a_modest_share_of_informal_copies():
+    statements = [tree("(S (NP (NNP Bo)) (VP (VBZ naps)) (. .))")] * 1000
+    extra = augment(statements, seed=1)
+    assert 60 < len(extra) < 180
+    assert {"bo naps .", "Bo naps", "bo naps"} <= {" ".join(t.words) for t in extra}
+    assert extra == augment(statements, seed=1) != augment(statements, seed=2)
+
+
+@pytest.mark.parametrize(
+    "text", ["(SQ (VBZ Is) (NP (PRP it)) (. ?))", "(S (INTJ (UH Please)) (VP (VB sit)) (. .))"]
+)
+def test_questions_and_commands_count_twice(text):
+    assert augment([tree(text)] * 20, seed=1).count(tree(text)) == 20
+
+
+@needs_shared
+def test_masc_comes_out_as_the_tokenizer_would_cut_it():
+    words = [word for t in load(SHARED / "treebanks", "en-masc", "dev") for word in t.words]
+    assert not [word for word in words if "RSQUO" in word or "$$" in word or word.startswith("{COM")]
+    tokenizer = Tokenizer("en")
+    assert sum(len(tokenizer.sentence(word + " x")) > 2 for word in words) < 0.01 * len(words)
+
+
+@needs_shared
+def test_ewt_punctuation_is_tagged_by_form():
+    sentences = tagged_ewt(SHARED / "treebanks", "dev")
+    assert {tag for s in sentences for word, tag in zip(s.words, s.tags, strict=True) if word == ";"} == {":"}
