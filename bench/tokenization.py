@@ -33,7 +33,8 @@ def read_gold(path: Path) -> tuple[str, list[list[str]]]:
     """Return the running text, with a blank line before each paragraph, and the words of each sentence."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
         blocks = [block.split("\n") for block in file.read().split("\n\n") if block.strip()]
-    pieces, sentences = [], []
+    pieces: list[str] = []
+    sentences: list[list[str]] = []
     for lines in blocks:
         texts = [line.partition("=")[2].strip() for line in lines if line.startswith("# text =")]
         if not texts:

@@ -28,11 +28,13 @@ cdef inline unsigned int _flags(Lexicon lexicon, Tape tape, Py_ssize_t i) noexce
     return lexicon.flags(tape.text, tape.tokens[i].start, tape.tokens[i].end)
 
 
-cdef inline bint _in_citation(Tape tape, Py_ssize_t i) noexcept:
-    return tape.tokens[i].kind == kinds.NUMBER or _initial(tape, i) in ",-–"
+cdef inline bint _in_citation(Lexicon lexicon, Tape tape, Py_ssize_t i) noexcept:
+    return tape.tokens[i].kind == kinds.NUMBER or _initial(tape, i) in ",-–" or (
+        _flags(lexicon, tape, i) & lists.NOTE
+    )
 
 
-cdef Py_ssize_t _stop_before(Tape tape, Py_ssize_t first, Py_ssize_t gap) noexcept:
+cdef Py_ssize_t _stop_before(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t gap) noexcept:
     """Find the stop before a gap, behind closing marks, emoticons and citations such as [3]; else -1."""
     cdef Py_ssize_t i = gap - 1, j, limit = max(first, gap - REACH)
     cdef kinds.Kind kind
@@ -44,7 +46,7 @@ cdef Py_ssize_t _stop_before(Tape tape, Py_ssize_t first, Py_ssize_t gap) noexce
             break
         if _initial(tape, i) == "]":
             j = i - 1
-            while j > limit and _in_citation(tape, j):
+            while j > limit and _in_citation(lexicon, tape, j):
                 j -= 1
             if j >= limit and _initial(tape, j) == "[":
                 i = j
@@ -80,13 +82,13 @@ cdef bint _starts_item(Tape tape, Py_ssize_t first, Py_ssize_t gap) noexcept:
     return tape.tokens[first].kind == kinds.NUMBER and _initial(tape, first + 1) == _initial(tape, gap + 1)
 
 
-cdef Verdict _citation(Tape tape, Py_ssize_t gap, bint closed) noexcept:
+cdef Verdict _citation(Lexicon lexicon, Tape tape, Py_ssize_t gap, bint closed) noexcept:
     """JOIN if a citation such as [3] or [4, 5] starts at the gap."""
     cdef Py_ssize_t i
     for i in range(gap + 1, gap + REACH // 2):
         if i == tape.count:
             return BREAK if closed else WAIT
-        if not _in_citation(tape, i):
+        if not _in_citation(lexicon, tape, i):
             return JOIN if i > gap + 1 and _initial(tape, i) == "]" else BREAK
     return BREAK
 
@@ -108,7 +110,9 @@ cdef Verdict _speaker(Lexicon lexicon, Tape tape, Py_ssize_t gap, bint closed) n
     return BREAK
 
 
-cdef Verdict _after_abbreviation(Lexicon lexicon, Tape tape, periods.Role role, Py_ssize_t word) noexcept:
+cdef Verdict _after_abbreviation(
+    Lexicon lexicon, Tape tape, periods.Role role, Py_ssize_t first, Py_ssize_t period, Py_ssize_t word
+) noexcept:
     if role == periods.LEADING or category(_initial(tape, word)) != chars.UPPER:
         return JOIN
     if word + 1 < tape.count and tape.tokens[word + 1].kind == kinds.PERIOD and _touches(tape, word + 1):
@@ -116,8 +120,11 @@ cdef Verdict _after_abbreviation(Lexicon lexicon, Tape tape, periods.Role role, 
             return JOIN
     if not lexicon.english:
         return BREAK if role == periods.TRAILING else JOIN
-    if role != periods.INITIAL and _flags(lexicon, tape, word) & lists.TITLE:
+    if role == periods.TRAILING and _initial(tape, period - 1) == "e" and word == period + 1:  # etc.
         return BREAK
+    if role != periods.INITIAL and _flags(lexicon, tape, word) & lists.TITLE:
+        # "She left at 5 p.m. Mr. Li stayed", but not "At 5 p.m. Mr. Li left" or "U.S. Sen. Li".
+        return BREAK if period - first > 4 and _initial(tape, word) in "MD" else JOIN
     return BREAK if _flags(lexicon, tape, word) & lists.STARTER else JOIN
 
 
@@ -156,13 +163,15 @@ cdef Verdict judge_gap(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t 
     cdef Py_UCS4 initial = _initial(tape, gap)
     if kinds.PERIOD <= kind <= kinds.FULL_STOP or kind == kinds.EMOTICON or initial in ",;:،、，":
         return JOIN
-    cdef Py_ssize_t stop = _stop_before(tape, first, gap)
+    cdef Py_ssize_t stop = _stop_before(lexicon, tape, first, gap)
     if stop < 0:
         # In chat, a face does the work of a period.
         if tokens[gap - 1].kind == kinds.EMOTICON and gap - 1 > first and category(initial) == chars.UPPER:
             return BREAK if _flags(lexicon, tape, gap) & lists.STARTER else JOIN
         return JOIN
     if tokens[stop].kind == kinds.FULL_STOP:
+        if initial == "と" and stop + 1 < gap:  # the particle that ties a quotation to its verb
+            return JOIN
         return JOIN if kind == kinds.CLOSING and initial not in "“‘" else BREAK
     if kind == kinds.CLOSING or stop == first:
         return JOIN
@@ -173,7 +182,7 @@ cdef Verdict judge_gap(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t 
 
     cdef Verdict verdict
     if initial == "[":
-        verdict = _citation(tape, gap, closed)
+        verdict = _citation(lexicon, tape, gap, closed)
         if verdict != BREAK:
             return verdict
     cdef Py_ssize_t word = gap
@@ -197,7 +206,7 @@ cdef Verdict judge_gap(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t 
     if tokens[stop].kind == kinds.PERIOD:
         role = periods.period_role(lexicon, tape, first, stop)
         if role != periods.PLAIN:
-            return _after_abbreviation(lexicon, tape, role, word)
+            return _after_abbreviation(lexicon, tape, role, first, stop, word)
     if case == chars.LOWER:
         if word > gap and initial in "([":  # "(a) the first case", but not "ends. (see below)"
             return BREAK if tokens[word].end - tokens[word].start == 1 else JOIN
@@ -214,12 +223,12 @@ cdef Verdict judge_gap(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t 
 
 cdef bint ends_before(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_UCS4 upcoming) noexcept:
     """Is the first character of the next run enough to end the sentence after the tape's last token?"""
-    cdef Py_ssize_t stop = _stop_before(tape, first, tape.count)
+    cdef Py_ssize_t stop = _stop_before(lexicon, tape, first, tape.count)
     cdef chars.Category case = category(upcoming)
     if stop <= first:
         return False
     if tape.tokens[stop].kind == kinds.FULL_STOP:
-        return chars.LOWER <= case <= chars.IDEOGRAPH or case == chars.OPENER
+        return upcoming != "と" and (chars.LOWER <= case <= chars.IDEOGRAPH or case == chars.OPENER)
     if case != chars.UPPER and case != chars.CASELESS:
         return False
     if tape.tokens[stop].kind == kinds.EXCLAMATION:

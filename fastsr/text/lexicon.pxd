@@ -16,7 +16,8 @@ cdef enum:
     SPEECH_VERB = 1 << 11
     TOP_LEVEL_DOMAIN = 1 << 12
     ELIDED = 1 << 13
-    FUSED_SHIFT = 24  # the bits from here up hold the length of a fused word's first part
+    NOTE = 1 << 14
+    FUSED_SHIFT = 20  # bit FUSED_SHIFT + n is set if the word is cut after its nth letter
 
 cdef enum:
     SLOT_BITS = 11

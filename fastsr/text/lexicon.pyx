@@ -30,8 +30,11 @@ cdef class Lexicon:
         self._add(wordlists.CLIPPED_BACK, CLIPPED_BACK)
         self._add(wordlists.STARTERS, STARTER)
         self._add(wordlists.SPEECH_VERBS, SPEECH_VERB)
+        self._add(wordlists.NOTES, NOTE)
         for entry in wordlists.FUSED.split():
-            self._add(entry.replace("|", ""), entry.index("|") << FUSED_SHIFT)
+            parts = entry.split("|")
+            for n in range(1, len(parts)):
+                self._add("".join(parts), 1 << (FUSED_SHIFT + len("".join(parts[:n]))))
 
     cdef Py_ssize_t _slot(self, uint64_t key) noexcept:
         cdef Py_ssize_t slot = (key * 0x9E3779B97F4A7C15ULL) >> (64 - SLOT_BITS)

@@ -93,7 +93,7 @@ cdef Py_ssize_t match_digit_groups(const Py_UCS4* text, Py_ssize_t i, Py_ssize_t
     """555-0100, 90210-1234 and 2020-01-31, but not a range such as 1990-1995."""
     cdef Py_ssize_t j = i, group = i, groups = 1, first = 0, limit = min(end, i + LOOKAHEAD)
     while j < limit:
-        if text[j] == "-" and is_digit(at(text, j + 1, limit)):
+        if (text[j] == "-" or (text[j] == "/" and j == i + 3)) and is_digit(at(text, j + 1, limit)):
             if groups == 1:
                 first = j - i
             groups += 1
@@ -103,9 +103,9 @@ cdef Py_ssize_t match_digit_groups(const Py_UCS4* text, Py_ssize_t i, Py_ssize_t
         j += 1
     if is_alnum(at(text, j, end)):
         return i
-    if groups > 2 or (groups == 2 and j - group == 4 and first in (1, 3, 5)):
-        return j
-    return i
+    if groups == 2:
+        return j if first in (1, 3, 5) and j - group == 4 else i
+    return j if groups > 2 else i
 
 
 cdef Py_ssize_t match_shorthand(const Py_UCS4* text, Py_ssize_t i, Py_ssize_t end) noexcept:

@@ -21,7 +21,7 @@ cdef bint _is_dotted(const Py_UCS4* text, Token word) noexcept:
 
 
 cdef bint _is_list_marker(const Py_UCS4* text, Token word) noexcept:
-    """1, 2.3, b or IV."""
+    """1, 2.3 or IV."""
     cdef Py_ssize_t i, digits = 0
     if word.kind == kinds.NUMBER:
         for i in range(word.start, word.end):
@@ -35,6 +35,10 @@ cdef bint _is_list_marker(const Py_UCS4* text, Token word) noexcept:
     return True
 
 
+cdef inline bint _follows_bullet(Tape tape, Py_ssize_t first, Py_ssize_t i) noexcept:
+    return i == first + 1 and tape.text[tape.tokens[first].start] in "*•-"
+
+
 cdef Role period_role(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t period) noexcept:
     """Judge tokens[period] in the sentence that starts at tokens[first]. Reads one token ahead, if any."""
     if period == first or tape.tokens[period - 1].end != tape.tokens[period].start:
@@ -43,7 +47,9 @@ cdef Role period_role(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t p
     cdef Token word = tape.tokens[period - 1]
     if word.kind != kinds.WORD and word.kind != kinds.NUMBER:
         return PLAIN
-    if period - 1 == first and _is_list_marker(text, word):
+    if _is_list_marker(text, word) and (
+        period - 1 == first or (word.kind == kinds.NUMBER and _follows_bullet(tape, first, period - 1))
+    ):
         return LEADING
     cdef Py_ssize_t length = word.end - word.start
     if word.kind == kinds.NUMBER:  # many languages write ordinals so: am 3. Mai
@@ -55,7 +61,7 @@ cdef Role period_role(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t p
     cdef bint measure = period - 1 > first and tape.tokens[period - 2].kind == kinds.NUMBER
     cdef unsigned int flags = lexicon.flags(text, word.start, word.end)
     if length == 1:
-        if initial == "v" or (numbered and initial in "pcn"):
+        if initial == "v" or (numbered and initial in "bcdmnp" and not measure):
             return LEADING
         if capital:
             return PLAIN if period - 1 > first and text[word.start - 1] in "°/&" else INITIAL
@@ -74,12 +80,17 @@ cdef Role period_role(Lexicon lexicon, Tape tape, Py_ssize_t first, Py_ssize_t p
         if length <= 3 and category(text[word.end - 1]) == chars.UPPER and initial not in "IJLS":
             return PLAIN
         return TRAILING
-    if flags & lists.CAPITALIZED_ABBREVIATION and capital:
-        return TRAILING
+    if flags & lists.CAPITALIZED_ABBREVIATION and capital:  # "Sun. Jan. 5", but not "the Sun. Plants grow"
+        if period + 1 == tape.count or category(text[tape.tokens[period + 1].start]) != chars.UPPER:
+            return TRAILING
+        word = tape.tokens[period + 1]
+        return TRAILING if lexicon.flags(text, word.start, word.end) & lists.ABBREVIATION else PLAIN
     if not _is_dotted(text, word):
         return PLAIN
     cdef Py_UCS4[2] pair = [folded(initial), folded(text[word.end - 1])]
-    return LEADING if length == 3 and lexicon.flags(pair, 0, 2) & lists.TITLE else DOTTED  # e.g. as eg.
+    if length == 3 and pair[0] in "eip" and lexicon.flags(pair, 0, 2) & lists.TITLE:  # e.g. is like eg.
+        return LEADING
+    return DOTTED
 
 
 cdef bint _is_numeral(const Py_UCS4* text, Token token) noexcept:

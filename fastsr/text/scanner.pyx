@@ -25,9 +25,11 @@ cdef int scan_run(Lexicon lexicon, Tape tape, Py_ssize_t start, Py_ssize_t end) 
     cdef bint addresses = False
     for j in range(i, end - 1):
         addresses |= text[j] in ".:@"
-    i = start
-    while i < end - 1 and category(text[i]) == chars.EXTENDER:
-        i += 1
+    # Invisible characters at the front, such as a byte-order mark, go to the first token afterwards.
+    cdef Py_ssize_t visible = start
+    while visible < end - 1 and category(text[visible]) == chars.EXTENDER:
+        visible += 1
+    i = visible
     while i < end:
         if _in_word(lexicon, text[i]):
             j = _address_end(lexicon, text, i, end) if addresses else i
@@ -36,11 +38,11 @@ cdef int scan_run(Lexicon lexicon, Tape tape, Py_ssize_t start, Py_ssize_t end) 
             else:
                 j = _scan_word(lexicon, tape, i, end)
         else:
-            j = _scan_symbol(lexicon, tape, start, i, end)
+            j = _scan_symbol(lexicon, tape, visible, i, end)
         while j < end and category(text[j]) == chars.EXTENDER:
             j += 1
         tape.tokens[tape.count - 1].end = i = j
-    tape.tokens[first].start = start  # invisible characters at the front, such as a byte-order mark
+    tape.tokens[first].start = start
     return 0
 
 
@@ -120,7 +122,7 @@ cdef bint _joins(
         return digits and (
             not lexicon.english
             or _digits_end(text, i + 1, end) == i + 4
-            or (i - part <= 2 and _digits_end(text, i + 1, end) <= i + 3)
+            or (i - part == 1 and _digits_end(text, i + 1, end) <= i + 3)  # a decimal comma
         )
     if c in ":/⁄٫٬":
         return digits
@@ -135,12 +137,15 @@ cdef bint _joins(
 
 cdef int _push_word(Lexicon lexicon, Tape tape, Py_ssize_t start, Py_ssize_t end) except -1:
     cdef const Py_UCS4* text = tape.text
-    cdef Py_ssize_t cut = start + (lexicon.flags(text, start, end) >> lists.FUSED_SHIFT)
+    cdef unsigned int cuts = lexicon.flags(text, start, end) >> lists.FUSED_SHIFT
+    cdef Py_ssize_t i, part = start
     # In capitals, a short one is more likely an acronym: IM, HES.
-    if cut == start or (end - start <= 3 and category(text[end - 1]) == chars.UPPER):
-        return tape.push(start, end, kinds.WORD)
-    tape.push(start, cut, kinds.WORD)
-    return tape.push(cut, end, kinds.WORD)
+    if cuts and not (end - start <= 3 and category(text[end - 1]) == chars.UPPER):
+        for i in range(start + 1, end):
+            if cuts >> (i - start) & 1:
+                tape.push(part, i, kinds.WORD)
+                part = i
+    return tape.push(part, end, kinds.WORD)
 
 
 cdef Py_ssize_t _clitic_start(
@@ -221,6 +226,9 @@ cdef Py_ssize_t _scan_symbol(
         end = _scan_word(lexicon, tape, i + 1, end)
         tape.tokens[j].start = i
         return end
+    if leading and c == "." and 2 <= _letters_end(text, i + 1, end) - i - 1 <= 4:  # .pdf, .NET
+        if category(text[i + 1]) == category(text[i + 2]):
+            return _pushed(tape, i, _letters_end(text, i + 1, end), kinds.WORD)
     if group == chars.STOP or group == chars.WIDE_STOP:
         return _scan_stops(tape, i, end)
     if lexicon.english and c in "'’":

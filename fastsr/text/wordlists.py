@@ -4,7 +4,7 @@
 TITLES = """
     mr mrs ms mx messrs dr drs prof profs rev revd hon fr pres gov govs sen sens reps lt lieut sgt capt cpl
     pvt maj cmdr cdr adm brig supt insp atty amb msgr mme mlle mt mts vs viz cf eg ie attn approx incl excl
-    esp qtd
+    esp qtd ps
 """
 # The same, but only when capitalized, for they are also ordinary words.
 CAPITALIZED_TITLES = "gen col rep det sec spec ft pt"
@@ -13,7 +13,7 @@ ABBREVIATIONS = """
     etc al inc corp co cos ltd llc plc bros jr sr esq st ste ave blvd rd hwy sq apt dept depts univ assn assoc
     asst govt intl natl mfg mgr dist div est ibid eds misc tel jan feb apr jun jul aug sep sept oct nov dec
     tue tues thu thur thurs fri calif colo conn fla okla tenn wis wisc mich minn ariz nev neb kan ky vt va wyo
-    lb lbs oz ft yd yds hr hrs mins yr yrs wk wks tsp tbsp pkg avg ph abbr resp spp ca ppl pls
+    lb lbs oz ft yd yds hr hrs mins yr yrs wk wks tsp tbsp pkg avg ph abbr resp spp ca
 """
 # Ordinary words that are abbreviations when capitalized inside a sentence.
 CAPITALIZED_ABBREVIATIONS = "mon wed sat sun mar ill mass miss wash ore pa la ga md mo ala ark del ind ed"
@@ -34,9 +34,9 @@ UNITS = """
     ms sec secs min mins h hr hrs yr yrs day days week weeks month months year years hour hours minutes
     million billion usd eur gbp ish
 """
-# Words that are written as one and parsed as two, cut at the bar.
+# Words that are written as one and parsed as two, cut at the bars.
 FUSED = """
-    can|not gon|na wan|na got|ta lem|me gim|me out|ta dun|no
+    can|not gon|na wan|na got|ta lem|me gim|me out|ta du|n|no
     do|nt does|nt did|nt is|nt are|nt was|nt were|nt has|nt have|nt had|nt ca|nt wo|nt ai|nt could|nt would|nt
     should|nt must|nt i|m i|ve you|re you|ve you|ll you|d they|re they|ve they|ll they|d we|ve that|s what|s
     there|s he|s she|s would|ve could|ve should|ve
@@ -61,6 +61,8 @@ SPEECH_VERBS = """
     said says asked asks replied replies answered cried shouted yelled screamed whispered exclaimed called
     demanded wondered muttered murmured snapped added inquired
 """
+# The words of a note that clings to the sentence before it, as [3] does.
+NOTES = "citation clarification better source needed note sic"
 TOP_LEVEL_DOMAINS = "com org net edu gov mil int io info biz dev app ai co uk us ca au nz de fr nl eu ly tv"
 
 # For other languages: the titles common in the Latin script, and the words that elide a vowel.

@@ -1,0 +1,176 @@
+import itertools
+import random
+import textwrap
+import tracemalloc
+from array import array
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from shared_data import SHARED, needs_shared
+
+from bench.tokenization import read_gold, score
+from fastsr.text import Tokenizer
+from fastsr.text.tokenizer import CUT_CHARACTERS, CUT_RUN, CUT_TOKENS
+
+# A bar stands for the space between two sentences.
+ENGLISH = [
+    "The cat sat on the mat.|It didn't purr.|Why not?|Nobody knows!",
+    "Dr. Li met Mr. J. R. Doe at 5 p.m. Monday in St. Paul.|They talked.",
+    "She moved to the U.S.|Her brother joined the U.S. Army.",
+    "At 5 p.m. Mr. Li left.|He was home by 6 p.m.|Mrs. Li was not.",
+    "Acme Inc. fell 3.5%.|See Fig. 2 and No. 7, e.g. Table 1.",
+    "I said no.|Pears, plums, etc.|Bananas are out.",
+    "We orbit the Sun.|Plants need it.",
+    'He said, "Stop."|"Why?" she asked.|"Go!" Ann Lee shouted.|"Now?"|Ann left.',
+    "It won (twice!) Monday.|(That is rare.)|Fans cheered.",
+    "It is old. [3] [4, 5]|It is big.[citation needed]|So it stays.",
+    "Well... maybe not...|The end . . . or is it?",
+    "lol ok.|see you there!|are you coming?|i am :)",
+    "That was fun! 🎉|Thanks :)|We left.",
+    "Yahoo! is a company.|Visit example.org.|It works.",
+    "1. Mix the flour.|2. Bake it.",
+]
+
+
+def texts(document, language="en"):
+    return [sentence.text for sentence in Tokenizer(language).stream([document])]
+
+
+def described(sentences):
+    return [(s.words, s.text, s.spans, s.base, s.line) for s in sentences]
+
+
+@pytest.mark.parametrize("marked", ENGLISH)
+def test_english(marked):
+    assert texts(marked.replace("|", " ")) == marked.split("|")
+
+
+@pytest.mark.parametrize("marked", ENGLISH)
+def test_wrapping_moves_no_boundary(marked):
+    for width in (1, 12, 30):
+        wrapped = textwrap.fill(
+            marked.replace("|", " "), width, break_long_words=False, break_on_hyphens=False
+        )
+        assert [text.replace("\n", " ") for text in texts(wrapped)] == marked.split("|")
+
+
+@pytest.mark.parametrize(
+    ("space", "marked"),
+    [
+        ("", "他说：“你好。”|她笑了！|“真的吗？”"),
+        ("", "「行く。」と言った。|雨だ。"),
+        (" ", "كيف حالك؟|أنا بخير.|شكرا"),
+        (" ", "वह आया।|मैं गया।"),
+        (" ", "M. Roux dit : « Bonjour ! »|Il part."),
+        (" ", "Er kam am 3. Mai bzw. später.|Dr. Roth nicht."),
+        (" ", "Hola.|¿Qué tal?|¡Bien!"),
+    ],
+)
+def test_other_languages(space, marked):
+    assert texts(marked.replace("|", space), "und") == marked.split("|")
+
+
+@pytest.mark.parametrize("blank", ["\n\n", "\r\n\r\n", "\r\r", " \n \t\n ", "\u2029"])
+def test_a_blank_line_always_ends_a_sentence(blank):
+    assert texts(f"Ask Dr.{blank}no title{blank}") == ["Ask Dr.", "no title"]
+
+
+def test_list_items_are_sentences():
+    assert texts("Bring:\n- a hat\n- a coat\n\nSteps:\n1. mix\n2. bake\n\nSoon\n• tea") == [
+        *("Bring:", "- a hat", "- a coat"),
+        *("Steps:", "1. mix", "2. bake"),
+        *("Soon", "• tea"),
+    ]
+
+
+def test_offsets_and_lines():
+    sentences = Tokenizer("en").stream(["\r\n One\r\ntwo. Three.\r\n\r\n😀 Four"])
+    assert [(s.text, s.base, s.line) for s in sentences] == [
+        ("One\r\ntwo.", 3, 2),
+        ("Three.", 13, 3),
+        ("😀 Four", 23, 5),
+    ]
+
+
+@pytest.mark.parametrize("language", ["en", "und"])
+def test_chunking_leaves_no_trace_and_nothing_is_lost(language):
+    chance, tokenizer = random.Random(1), Tokenizer(language)
+    pieces = [
+        *"     \n\n\r..?!\"'()[]-:。”我と1\u200d\u0301",
+        "The",
+        "cat",
+        "Dr",
+        "U.S",
+        "Ann",
+        "said",
+        "👍",
+        "Sun",
+    ]
+    for _ in range(500):
+        document = "".join(chance.choices(pieces, k=60))
+        whole = list(tokenizer.stream([document]))
+        cut = chance.randrange(len(document))
+        assert described(tokenizer.stream(iter(document))) == described(whole)
+        assert described(tokenizer.stream([document[:cut], "", document[cut:]])) == described(whole)
+        assert "".join(word for s in whole for word in s.words) == "".join(document.split())
+        for s in whole:
+            offsets = [s.base + offset for offset in array("i", s.spans)]
+            assert s.words == [document[a:b] for a, b in zip(offsets[::2], offsets[1::2], strict=True)]
+            assert s.text == document[offsets[0] : offsets[-1]]
+
+
+@pytest.mark.parametrize("chunk", ["It sat. T", "It sat.\n\n", "it sat. then ", "It sat\r\n\r", "你好。她"])
+def test_a_sentence_comes_before_the_next_chunk_is_pulled(chunk):
+    def pipe():
+        yield chunk
+        pytest.fail("the tokenizer waited for more")
+
+    assert chunk.startswith(next(Tokenizer("en").stream(pipe())).text)
+
+
+def peak_memory(chunks):
+    tracemalloc.start()
+    try:
+        count = sum(1 for _ in Tokenizer("en").stream(chunks))
+        return count, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_memory_is_flat():
+    count, peak = peak_memory(["The cat sat on the mat. " * 40_000])
+    assert (count, peak < 1_000_000) == (40_000, True)
+    count, peak = peak_memory(itertools.repeat(" " * 10_000, 300))
+    assert (count, peak < 1_000_000) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "unit", ["word ", "x", "(", '"', ". ", "a.", "a-", "a@", "[1", ":)", "\u0301", "🇫🇷", "Dr. "]
+)
+def test_a_megabyte_without_boundaries(unit):
+    document = unit * (1_000_000 // len(unit))
+    sentences = list(Tokenizer("en").stream([document]))
+    assert max(map(len, sentences)) <= CUT_TOKENS
+    assert max(len(word) for s in sentences for word in s.words) <= 2 * CUT_RUN + 1
+    for words in ([word for s in sentences for word in s.words], Tokenizer("en").sentence(document).words):
+        assert "".join(words) == document.replace(" ", "")
+
+
+def test_only_the_longest_sentences_are_cut():
+    assert [len(s) for s in Tokenizer("en").stream(["a " * (CUT_TOKENS + 7)])] == [CUT_TOKENS, 7]
+    assert texts("a" + " " * CUT_CHARACTERS + "b") == ["a", "b"]
+
+
+def test_threads_share_a_tokenizer():
+    tokenizer, document = Tokenizer("en"), " ".join(ENGLISH * 40).replace("|", " ")
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda _: described(tokenizer.stream([document])), range(8)))
+    assert results == [described(tokenizer.stream([document]))] * 8
+
+
+@needs_shared
+def test_accuracy_on_gum():
+    text, gold = read_gold(SHARED / "treebanks/en-gum/dev.conllu.gz")
+    tokens, sentences = score(gold, [sentence.words for sentence in Tokenizer("en").stream([text])])
+    assert tokens >= 99.5
+    assert sentences >= 93
