@@ -14,6 +14,7 @@ cdef class Lexicon:
         self._add(wordlists.TOP_LEVEL_DOMAINS, TOP_LEVEL_DOMAIN)
         if not english:
             self._add(wordlists.COMMON_TITLES, TITLE)
+            self._add(wordlists.COMMON_CAPITALIZED_TITLES, CAPITALIZED_TITLE)
             self._add(wordlists.COMMON_ABBREVIATIONS, ABBREVIATION)
             self._add(wordlists.COMMON_NUMBERED, NUMBERED)
             self._add(wordlists.ELIDED, ELIDED)

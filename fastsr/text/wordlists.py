@@ -66,9 +66,10 @@ NOTES = "citation clarification better source needed note sic"
 TOP_LEVEL_DOMAINS = "com org net edu gov mil int io info biz dev app ai co uk us ca au nz de fr nl eu ly tv"
 
 # For other languages: the titles common in the Latin script, and the words that elide a vowel.
-COMMON_TITLES = "dr dra prof mr mrs mme mlle mm sr sra srta dott sig hr fr st ste bzw ca vgl cf vs dhr mevr"
+COMMON_TITLES = "dr prof mr mrs mme mlle sr sra srta dott bzw ca vgl cf vs dhr mevr"
+COMMON_CAPITALIZED_TITLES = "dra mm sig hr fr st ste"
 COMMON_ABBREVIATIONS = "etc usw ecc enz osv al inc ltd co"
-COMMON_NUMBERED = "no nr num art fig vol pp pag abb abs cap chap tel"
+COMMON_NUMBERED = "no nr num art fig vol pp pag abb abs cap chap tel kl"
 ELIDED = """
     c d j l m n s t qu jusqu lorsqu puisqu quoiqu un all dall dell nell sull coll quest quell anch dov com
 """

@@ -63,6 +63,7 @@ def test_wrapping_moves_no_boundary(marked):
         (" ", "वह आया।|मैं गया।"),
         (" ", "M. Roux dit : « Bonjour ! »|Il part."),
         (" ", "Er kam am 3. Mai bzw. später.|Dr. Roth nicht."),
+        (" ", "Hon satte sig.|Sig. Rossi kom kl. 12."),
         (" ", "Hola.|¿Qué tal?|¡Bien!"),
     ],
 )
