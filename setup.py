@@ -38,6 +38,7 @@ directives = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "show_performance_hints": False,
 }
 setup(
     ext_modules=cythonize(extensions, build_dir=f"build/{MODE}", compiler_directives=directives),  # type: ignore[no-untyped-call, unused-ignore]

@@ -9,7 +9,7 @@ if _TYPE_CHECKING:
     from fastsr.formats import read
     from fastsr.parser import Parser
     from fastsr.scoring import evaluate
-    from fastsr.training import train
+    from fastsr.training.api import train
     from fastsr.trees.dependency import DependencyTree
     from fastsr.trees.sentence import Sentence
     from fastsr.trees.tree import Tree
@@ -36,7 +36,7 @@ _HOMES = {
     "Tree": "trees.tree",
     "evaluate": "scoring",
     "read": "formats",
-    "train": "training",
+    "train": "training.api",
 }
 
 

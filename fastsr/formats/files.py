@@ -148,6 +148,11 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
     return data.getvalue()
 
 
+def peek(path: FilePath) -> bytes:
+    """Return the first block of a regular file, unpacked if it is gzipped."""
+    return next(filter(None, decompress(_blocks(path, None), input_name(path))), b"")
+
+
 def _unwritable(error: OSError, name: str) -> InputError:
     cause = "its directory does not exist" if error.errno == errno.ENOENT else _cause(error)
     return InputError(f"cannot write: {cause}", name)

@@ -86,3 +86,27 @@ cpdef Tokens make_tokens(list words, list tags=None, list morph=None):
     cdef Tokens tokens = Tokens.__new__(Tokens)
     tokens.words, tokens.tags, tokens.morph = words, tags, morph
     return tokens
+
+
+def as_tokens(sentence):
+    """Check a caller's words or Sentence, and copy the lists, which the caller is free to change later."""
+    if not isinstance(sentence, Sentence):
+        if type(sentence) is not list and hasattr(sentence, "sentence"):
+            raise InputError("a tree is not a sentence; pass its `.sentence`")
+        words = (<list>sentence)[:] if type(sentence) is list else _column(sentence, "a sentence", -1)
+        return make_tokens(_strings(words, "word", False))
+    cdef Sentence given = sentence
+    cdef Tokens tokens = (<Tokens>given).retagged(None, (<Tokens>given).xpos, None) if type(given) is Tokens else make_tokens(None)
+    if given.words is None:
+        raise InputError("the sentence was never initialized")
+    tokens.words = _strings(given.words[:], "word", False)
+    if given.tags is not None:
+        tokens.tags = _strings(given.tags[:], "tag", True)
+    if given.morph is not None:
+        tokens.morph = given.morph[:]
+    for column in (tokens.tags, tokens.morph, tokens.xpos):
+        if column is not None and len(<list>column) != len(tokens.words):
+            raise InputError(f"the sentence has {len(tokens.words)} words but {len(column)} tags or attributes")
+    if tokens.spans is not None and len(tokens.spans) != 8 * len(tokens.words):
+        tokens.text = tokens.spans = tokens.conllu = None
+    return tokens

@@ -1,0 +1,111 @@
+"""Feeds sentences to the engine in batches, on one thread or several, and keeps their order."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from fastsr import limits
+from fastsr.engine.pipeline import Batch, Pipeline
+from fastsr.errors import InputError
+from fastsr.trees.blanks import with_blanks, without_blanks
+from fastsr.trees.sentence import Tokens
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+_BATCH_TOKENS = 4096
+
+# What a batch's own trees leave out, by place in the output: errors, and sentences with blank or no words.
+_Extras = list[tuple[int, Tokens | InputError]]
+
+
+def check_length(tokens: Tokens, beam: int) -> None:
+    limit = min(limits.MAX_SENTENCE_TOKENS, limits.MAX_BEAM_TOKENS // beam)
+    if len(tokens) > limit:
+        at_beam = f" at beam {beam}" if limit < limits.MAX_SENTENCE_TOKENS else ""
+        cause = f"the sentence has {len(tokens):,} tokens, and the limit{at_beam} is {limit:,}"
+        raise InputError(cause, tokens.path, tokens.line)
+
+
+class Batcher:
+    """Takes sentences one by one, and hands back their trees in order as batches finish.
+
+    Batches start at one sentence and double, so that the first tree comes at once. Threads belong to the
+    batcher and not to the parser, which therefore survives a fork.
+    """
+
+    def __init__(
+        self, pipeline: Pipeline, beam: int, threads: int, dependency: bool, after_batch: Callable[[], None]
+    ) -> None:
+        self._pipeline, self._beam, self._threads = pipeline, beam, threads
+        self._dependency, self._after_batch = dependency, after_batch
+        self._longest = min(limits.MAX_SENTENCE_TOKENS, limits.MAX_BEAM_TOKENS // beam)
+        self._batch, self._capacity, self._load = Batch(pipeline, beam), 1, 0
+        self._extras: _Extras = []
+        self._absent = 0  # extras that have no tree in the batch
+        self._running: deque[tuple[Batch, _Extras, Future[Batch]]] = deque()
+        self._pool: ThreadPoolExecutor | None = None
+
+    def push(self, tokens: Tokens) -> list[Any] | None:
+        """Add a sentence, and return any trees that are ready."""
+        length = len(tokens)
+        if length > self._longest:
+            check_length(tokens, self._beam)
+        if not self._batch.add(tokens):
+            self._extras.append((len(self._batch) + self._absent, tokens))
+            self._absent += not self._batch.add(without_blanks(tokens))
+        self._load += length + 1
+        return self._dispatch() if self._load >= self._capacity else None
+
+    def push_error(self, error: InputError) -> list[Any] | None:
+        """Hold an error's place among the trees."""
+        self._extras.append((len(self._batch) + self._absent, error))
+        self._absent += 1
+        self._load += 1
+        return self._dispatch() if self._load >= self._capacity else None
+
+    def drain(self) -> list[Any]:
+        """Finish everything that was pushed."""
+        trees = self._dispatch() if self._load else []
+        while self._running:
+            trees += self._collect()
+        return trees
+
+    def close(self) -> None:
+        for batch, _, _ in self._running:
+            batch.cancelled = True
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
+
+    def _dispatch(self) -> list[Any]:
+        batch, extras, small = self._batch, self._extras, self._capacity < 256
+        self._capacity = min(2 * max(self._capacity, self._load), _BATCH_TOKENS)
+        self._batch, self._extras, self._absent, self._load = Batch(self._pipeline, self._beam), [], 0, 0
+        if self._threads == 1 or small:
+            return self._trees(batch.run(), extras)
+        if self._pool is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._pool = ThreadPoolExecutor(self._threads, "fastsr")
+        self._running.append((batch, extras, self._pool.submit(batch.run)))
+        return self._collect() if len(self._running) > 3 * self._threads else []
+
+    def _collect(self) -> list[Any]:
+        batch, extras, future = self._running[0]
+        future.result()
+        self._running.popleft()
+        return self._trees(batch, extras)
+
+    def _trees(self, batch: Batch, extras: _Extras) -> list[Any]:
+        trees = batch.trees()
+        for place, extra in extras:
+            if isinstance(extra, InputError):
+                trees.insert(place, extra)
+            elif any(map(str.strip, extra.words)):
+                trees[place] = with_blanks(trees[place], extra, self._dependency)
+            else:
+                trees.insert(place, with_blanks(None, extra, self._dependency))
+        self._after_batch()
+        return trees

@@ -1,0 +1,154 @@
+"""What the dependency systems share: SHIFT, RIGHT, the features of a partial tree, and the gold table.
+
+The root lies under the stack. LEFT never pops it, and RIGHT onto it needs an empty buffer, so every parse
+has exactly one root.
+"""
+
+from libc.stdint cimport int32_t
+
+from fastsr.engine.state cimport (
+    CHILDREN, NO_CATEGORY, NO_TOKEN, Actions, Atoms, Input, Item, State, add_actions, clear_item, length_bucket
+)
+from fastsr.engine.system cimport LENGTH_BUCKETS, Oracle, TransitionSystem
+from fastsr.trees.sentence cimport Tokens
+
+import numpy as np
+
+from fastsr.trees.dependency import DependencyTree
+from fastsr.trees.projectivize import lower
+
+# Indices of Item.child: the leftmost two, the rightmost two, and the rightmost one's leftmost.
+cdef enum:
+    L1, L2, R1, R2, R1_L1
+
+cdef enum:
+    VALENCIES = 4  # none, one, two, or more dependents on one side
+
+
+cdef inline void expose(const Item* item, Atoms* atoms, int place) noexcept nogil:
+    cdef int i
+    atoms.token[place] = item.head
+    atoms.category[place] = VALENCIES * item.left_valency + item.right_valency
+    for i in range(CHILDREN):
+        atoms.token[place + 1 + i], atoms.category[place + 1 + i] = item.child[i], item.child_category[i]
+
+
+cdef class ArcSystem(TransitionSystem):
+    def __init__(self, relations, root_relations):
+        """Take (label, mark) pairs, where the mark of a lifted arc is its original head's label."""
+        self.relations, self.root_relations = list(relations), list(root_relations)
+        if not self.relations or not self.root_relations:
+            raise ValueError("the labels could leave a state with no legal action")
+        self.shift = len(self.relations)
+        self.right = self.shift + 1
+        self.root = self.right + len(self.relations)
+        self.actions = self.root + len(self.root_relations)
+        self.names = [label for label, _ in self.relations + self.root_relations]
+        self.lifted = np.array([mark is not None for _, mark in self.relations + self.root_relations], np.int32)
+
+        tokens, self.category_addresses = [], {}
+        for item in ("s0", "s1", "q0"):
+            children = [f"{item}.{child}" for child in ("l1", "l2", "r1", "r2", "r1.l1")]
+            tokens += [item, *children]
+            self.category_addresses[f"{item}:valency"] = ("valency", VALENCIES * VALENCIES)
+            for child in children:
+                self.category_addresses[f"{child}:relation"] = ("relation", len(self.relations) + 1)
+        self.token_addresses = (*tokens, "s2", "s3", "s0.first", "s1.first", "q0.first")
+        for item in ("s0", "s1"):
+            self.category_addresses[f"{item}:distance"] = ("distance", LENGTH_BUCKETS)
+        self.category_addresses["s2.l1:relation"] = ("relation", len(self.relations) + 1)
+
+    cdef int steps(self, int length) noexcept nogil:
+        return 2 * length
+
+    cdef void add_shift_and_right(self, const State* state, const Input* sentence, Actions* legal) noexcept nogil:
+        if state.next < sentence.length:
+            add_actions(legal, self.shift, self.right)
+        if state.depth > 1:
+            add_actions(legal, self.right, self.root)
+        elif state.next == sentence.length:
+            add_actions(legal, self.root, self.actions)
+
+    cdef void push(self, const State* state, State* result) noexcept nogil:
+        result.below, result.top, result.dependent = state, state.front, NO_TOKEN
+        result.depth += 1
+        result.next += 1
+        clear_item(&result.front, result.next)
+
+    cdef void attach_right(self, const State* state, int action, State* result) noexcept nogil:
+        """Pop s0 as the rightmost dependent of s1, or of the root."""
+        cdef Item* head = &result.top
+        result.top, result.below = state.below.top, state.below.below
+        result.depth -= 1
+        result.dependent, result.governor = state.top.head, head.head
+        if action >= self.root:
+            return
+        head.child[R2], head.child_category[R2] = head.child[R1], head.child_category[R1]
+        head.child[R1], head.child_category[R1] = state.top.head, action - self.right + 1
+        head.child[R1_L1], head.child_category[R1_L1] = state.top.child[L1], state.top.child_category[L1]
+        head.right_valency = min(head.right_valency + 1, VALENCIES - 1)
+
+    cdef void attach_left(self, const Item* dependent, Item* head, int action, State* result) noexcept nogil:
+        result.dependent, result.governor = dependent.head, head.head
+        head.start = dependent.start
+        head.child[L2], head.child_category[L2] = head.child[L1], head.child_category[L1]
+        head.child[L1], head.child_category[L1] = dependent.head, action + 1
+        head.left_valency = min(head.left_valency + 1, VALENCIES - 1)
+
+    cdef void atoms(self, const State* state, Atoms* atoms) noexcept nogil:
+        cdef const Item* s0 = &state.top
+        cdef const Item* s1 = &state.below.top
+        cdef const State* deeper = state.below.below
+        expose(s0, atoms, 0)
+        expose(s1, atoms, 6)
+        expose(&state.front, atoms, 12)
+        atoms.token[18], atoms.token[19] = deeper.top.head, deeper.below.top.head
+        atoms.token[20], atoms.token[21], atoms.token[22] = s0.start, s1.start, state.front.start
+        atoms.category[18] = length_bucket(state.next - s0.head) if state.depth else NO_CATEGORY
+        atoms.category[19] = length_bucket(s0.head - s1.head) if state.depth > 1 else NO_CATEGORY
+        atoms.category[20] = deeper.top.child_category[L1]
+
+    cdef size_t result_capacity(self, int length) noexcept nogil:
+        return 2 * length
+
+    cdef size_t write_result(self, const State* final, int length, int32_t* result) noexcept nogil:
+        """Write each token's head, counted from 1, and then each token's relation."""
+        cdef const State* state = final
+        while state.previous != NULL:
+            if state.action != self.shift:
+                result[state.dependent] = state.governor + 1
+                result[length + state.dependent] = state.action - self.right * (state.action > self.shift)
+            state = state.previous
+        return 2 * length
+
+    cdef object build(self, Tokens tokens, const int32_t* result, size_t size, double score):
+        cdef size_t i, length = size // 2
+        cdef const int32_t* relations = result + length
+        heads = [result[i] for i in range(length)]
+        for i in range(length):
+            if self.lifted[relations[i]]:
+                pairs = self.relations + self.root_relations
+                heads = lower(heads, [pairs[relations[i]] for i in range(length)])
+                break
+        return DependencyTree(tokens, heads, [self.names[relations[i]] for i in range(length)], score)
+
+
+cdef class ArcOracle(Oracle):
+    def __init__(self, ArcSystem system):
+        self.system, self.columns = system, COLUMNS
+
+    def encode(self, arcs, int length):
+        """Tabulate a projective tree, given as each token's (head from 1, relation)."""
+        table = np.full((length, COLUMNS), NO_TOKEN, np.int32)
+        cdef int32_t[:, ::1] gold = table
+        cdef int token, governor
+        for token, (head, relation) in enumerate(arcs):
+            gold[token, GOVERNOR] = governor = head - 1
+            gold[token, RELATION] = (self.system.relations if head else self.system.root_relations).index(relation)
+            if head:
+                gold[token, SIBLING] = gold[governor, LAST_DEPENDENT]
+                gold[governor, LAST_DEPENDENT] = token
+        return table
+
+    cdef int right_action(self, const int32_t* row) noexcept nogil:
+        return (self.system.root if row[GOVERNOR] == NO_TOKEN else self.system.right) + row[RELATION]

@@ -1,0 +1,3 @@
+AVAILABLE: tuple[str, ...]
+
+def default_kernel() -> str: ...

@@ -1,0 +1,211 @@
+"""Words to trees: symbol ids, the tagger, then the parser.
+
+A `Batch` takes sentences and gives trees with the GIL held, and does all the work in between without it.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t
+
+from fastsr.engine.constraints cimport SpanConstraints
+from fastsr.engine.lexicon cimport MISSING, UNKNOWN, Lexicon
+from fastsr.engine.memory cimport Buffer
+from fastsr.engine.search cimport Search
+from fastsr.engine.state cimport Constraints, Input
+from fastsr.engine.system cimport TransitionSystem
+from fastsr.trees.sentence cimport Tokens
+
+from fastsr.engine.tagging import as_tokens
+
+
+cdef struct Job:
+    size_t token   # the sentence's first row of symbols
+    size_t result  # its first Result
+    int length, results
+    bint untagged
+    const Constraints* constraints
+
+cdef struct Result:
+    size_t start, size  # in the batch's output
+    double score
+
+
+@cython.final
+cdef class Pipeline:
+    """A tagger and, perhaps, a parser. Any number of threads may run batches on one pipeline."""
+
+    cdef TransitionSystem tagging, system
+    cdef Lexicon tagger_lexicon, lexicon
+    cdef int32_t[:, ::1] analysis_symbols  # per analysis: its row in the parser's lexicon
+    cdef bint has_xpos, has_morph
+    cdef set bare      # the (tag, xpos) pairs that occur without attributes
+    cdef object scorers
+    cdef list idle     # pairs of searches that no batch is using
+    cdef readonly size_t given_tags, unknown_tags
+
+    def __init__(self, tagging, tagger_lexicon, system, lexicon, scorers):
+        """`scorers` makes a fresh scorer for the tagger and one for the parser."""
+        self.tagging, self.tagger_lexicon, self.system, self.lexicon = tagging, tagger_lexicon, system, lexicon
+        self.scorers, self.idle = scorers, []
+        self.has_xpos = any([xpos is not None for _, xpos, _ in tagging.analyses])
+        self.has_morph = any([morph for _, _, morph in tagging.analyses])
+        self.bare = {(tag, xpos) for tag, xpos, morph in tagging.analyses if not morph}
+        if lexicon is not None:
+            self.analysis_symbols = lexicon.encode([as_tokens(tagging.analyses)])
+
+    cdef bint lacks_tags(self, Tokens tokens) except -1:
+        return has_gaps(tokens.tags) or (self.has_xpos and has_gaps(tokens.xpos))
+
+    cdef bint lacks_morph(self, Tokens tokens) except -1:
+        """A sentence may truly have no attributes, if each of its tags can do without."""
+        if not self.has_morph or tokens.morph is not None:
+            return False
+        if self.lacks_tags(tokens):
+            return True
+        return not self.bare.issuperset(zip(tokens.tags, tokens.xpos if self.has_xpos else [None] * len(tokens)))
+
+
+cdef bint has_gaps(list values) noexcept:
+    if values is None:
+        return True
+    for value in values:
+        if value is None:
+            return True
+    return False
+
+
+@cython.final
+cdef class Batch:
+    cdef Pipeline pipeline
+    cdef int width, kbest
+    cdef list sentences, constraints
+    cdef Buffer jobs, tagger_symbols, symbols, analyses, results, output
+    cdef readonly size_t tokens
+    cdef size_t count, result_count, output_size
+    cdef public bint cancelled
+
+    def __init__(self, Pipeline pipeline, int width, int kbest=1):
+        """Search with a beam of `width`, and keep its `kbest` best derivations."""
+        self.pipeline, self.width, self.kbest, self.sentences, self.constraints = pipeline, width, kbest, [], []
+        self.jobs, self.tagger_symbols, self.symbols = Buffer(), Buffer(), Buffer()
+        self.analyses, self.results, self.output = Buffer(), Buffer(), Buffer()
+
+    def __len__(self):
+        return self.count
+
+    cpdef bint add(self, Tokens tokens, SpanConstraints constraints=None) except -1:
+        """Encode a sentence. Return False, and add nothing, if it is empty or has a blank word."""
+        cdef Pipeline pipeline = self.pipeline
+        cdef bint lacks_morph = pipeline.lacks_morph(tokens)
+        cdef Job job = Job(self.tokens, 0, len(tokens.words), 0, lacks_morph or pipeline.lacks_tags(tokens), NULL)
+        cdef int32_t* symbols
+        cdef int i, columns
+        if not job.length:
+            return False
+        if job.untagged:
+            symbols = self.encode(pipeline.tagger_lexicon, self.tagger_symbols, tokens, lacks_morph)
+            if symbols == NULL:
+                return False
+        if pipeline.lexicon is not None:
+            symbols, columns = self.encode(pipeline.lexicon, self.symbols, tokens, lacks_morph), pipeline.lexicon.columns
+            if symbols == NULL:
+                return False
+            if tokens.tags is not None and pipeline.lexicon.tag >= 0:
+                pipeline.given_tags += job.length
+                for i in range(job.length):
+                    pipeline.unknown_tags += symbols[i * columns + pipeline.lexicon.tag] == UNKNOWN
+        if constraints is not None:
+            self.constraints.append(constraints)
+            job.constraints = &constraints.view
+        (<Job*>self.jobs.reserve((self.count + 1) * sizeof(Job)))[self.count] = job
+        self.sentences.append(tokens)
+        self.count += 1
+        self.tokens += job.length
+        return True
+
+    cdef int32_t* encode(self, Lexicon lexicon, Buffer memory, Tokens tokens, bint lacks_morph) except? NULL:
+        cdef size_t size = (self.tokens + len(tokens.words)) * lexicon.columns * sizeof(int32_t)
+        cdef int32_t* symbols = <int32_t*>memory.reserve(size) + self.tokens * lexicon.columns
+        if lexicon.encode_words(tokens.words, symbols):
+            return NULL
+        lexicon.encode_tags(tokens, symbols, lacks_morph)
+        return symbols
+
+    def run(self):
+        cdef Pipeline pipeline = self.pipeline
+        cdef Search tagger, parser
+        cdef Job* jobs = <Job*>self.jobs.data
+        cdef size_t i
+        if pipeline.idle:
+            tagger, parser = pipeline.idle.pop()
+        else:
+            tagger_scorer, scorer = pipeline.scorers()
+            tagger = Search(pipeline.tagging, tagger_scorer)
+            parser = None if scorer is None else Search(pipeline.system, scorer)
+        self.analyses.reserve(self.tokens * sizeof(int32_t))
+        with nogil:
+            # One network at a time, so that its weights stay in the cache.
+            for i in range(self.count):
+                if jobs[i].untagged:
+                    self.tag(tagger, &jobs[i])
+            tagger.arena.trim()
+            if parser is not None:
+                for i in range(self.count):
+                    self.parse(parser, &jobs[i])
+                parser.arena.trim()
+        pipeline.idle.append((tagger, parser))
+        return self
+
+    cdef int tag(self, Search search, const Job* job) except -1 nogil:
+        cdef int columns = self.pipeline.tagger_lexicon.columns
+        cdef Input sentence = Input(job.length, columns, <int32_t*>self.tagger_symbols.data + job.token * columns, NULL)
+        search.run(&sentence, 1, &self.cancelled)
+        search.system.write_result(search.finals, job.length, <int32_t*>self.analyses.data + job.token)
+        return 0
+
+    cdef int parse(self, Search search, Job* job) except -1 nogil:
+        cdef int i, column, columns = self.pipeline.lexicon.columns
+        cdef int32_t* symbols = <int32_t*>self.symbols.data + job.token * columns
+        cdef const int32_t* analyses = <int32_t*>self.analyses.data + job.token
+        for i in range(job.length if job.untagged else 0):
+            for column in range(columns):
+                if symbols[i * columns + column] == MISSING:
+                    symbols[i * columns + column] = self.pipeline.analysis_symbols[analyses[i], column]
+
+        cdef Input sentence = Input(job.length, columns, symbols, job.constraints)
+        cdef size_t size, capacity = search.system.result_capacity(job.length)
+        cdef int32_t* output
+        cdef Result* results
+        job.result, job.results = self.result_count, min(self.kbest, search.run(&sentence, self.width, &self.cancelled))
+        self.result_count += job.results
+        results = <Result*>self.results.reserve(self.result_count * sizeof(Result)) + job.result
+        for i in range(job.results):
+            output = <int32_t*>self.output.reserve((self.output_size + capacity) * sizeof(int32_t))
+            size = search.system.write_result(&search.finals[i], job.length, output + self.output_size)
+            results[i] = Result(self.output_size, size, search.finals[i].score)
+            self.output_size += size
+        return 0
+
+    cdef Tokens tagged(self, size_t index):
+        cdef const Job* job = <Job*>self.jobs.data + index
+        if not job.untagged:
+            return self.sentences[index]
+        return self.pipeline.tagging.build(self.sentences[index], <int32_t*>self.analyses.data + job.token, job.length, 0)
+
+    cdef object tree(self, Tokens tokens, size_t index):
+        cdef const Result* result = <Result*>self.results.data + index
+        return self.pipeline.system.build(tokens, <int32_t*>self.output.data + result.start, result.size, result.score)
+
+    def tagged_sentences(self):
+        """After `run`, list the sentences with their missing tags filled in."""
+        return [self.tagged(i) for i in range(self.count)]
+
+    def trees(self):
+        """After `run`, list each sentence's best tree."""
+        return [self.tree(self.tagged(i), (<Job*>self.jobs.data)[i].result) for i in range(self.count)]
+
+    def derivations(self, size_t index):
+        """After `run`, yield a tree for each of one sentence's derivations, best first."""
+        cdef Job job = (<Job*>self.jobs.data)[index]
+        tokens = self.tagged(index)
+        for i in range(job.results):
+            yield self.tree(tokens, job.result + i)

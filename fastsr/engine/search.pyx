@@ -1,0 +1,121 @@
+"""Beam search over any transition system and scorer. Greedy search is a beam of 1."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT32_MIN, int32_t, uint32_t
+from libc.string cimport memcpy
+
+from fastsr.engine.kernels cimport ACTION_BLOCK
+from fastsr.engine.memory cimport Buffer
+from fastsr.engine.scorer cimport Scorer
+from fastsr.engine.state cimport Actions, Atoms, Input, State, clear_actions, make_initial
+from fastsr.engine.system cimport TransitionSystem
+
+import numpy as np
+
+from fastsr.engine.memory import aligned_zeros, round_up
+
+cdef enum:
+    STATES_BETWEEN_SIGNAL_CHECKS = 20000
+
+
+cdef inline float portable_log(float x) noexcept nogil:
+    """Take the logarithm of x >= 1. The C library's last bit varies by platform, and could reorder a beam."""
+    cdef uint32_t bits
+    memcpy(&bits, &x, 4)
+    cdef int exponent = <int>(bits - 0x3F3504F3U) >> 23  # leaves a mantissa within a factor √2 of 1
+    bits -= <uint32_t>exponent << 23
+    memcpy(&x, &bits, 4)
+    cdef double z = (x - 1.0) / (x + 1.0), square = z * z
+    return exponent * 0.6931471805599453 + z * (2.0 + square * (2.0 / 3.0 + square * 0.41))
+
+
+cdef inline int offer(Candidate* agenda, int count, int width, Candidate candidate) noexcept nogil:
+    """Insert a candidate that belongs in the beam, after any equal one, and return the new count."""
+    cdef int i = min(count, width - 1)
+    while i and agenda[i - 1].score < candidate.score:
+        agenda[i] = agenda[i - 1]
+        i -= 1
+    agenda[i] = candidate
+    return min(count + 1, width)
+
+
+@cython.final
+cdef class Search:
+    """Scratch space for one thread."""
+
+    def __init__(self, TransitionSystem system, Scorer scorer):
+        self.system, self.scorer, self.arena, self.agenda = system, scorer, Buffer(), Buffer()
+        self.logits = aligned_zeros((round_up(system.actions, ACTION_BLOCK),), np.int32)
+        self.bounds = np.zeros(2 * system.actions, np.intc)
+
+    cdef int run(self, const Input* sentence, int width, const bint* cancelled) except -1 nogil:
+        """Search a sentence of at least one word, and return how many `finals` there are."""
+        cdef int i, count, size = 1, unchecked = 0, steps = self.system.steps(sentence.length)
+        cdef State* beam = <State*>self.arena.reserve((<size_t>steps * width + 1) * sizeof(State))
+        cdef Candidate* agenda = <Candidate*>self.agenda.reserve(width * sizeof(Candidate))
+        cdef State* child
+        self.scorer.begin(sentence, width)
+        make_initial(beam)
+        for _ in range(steps):
+            count = 0
+            for i in range(size):
+                # An action can only lower a score, so the rest of the beam has no chance.
+                if count == width and beam[i].score <= agenda[width - 1].score:
+                    break
+                count = self.expand(&beam[i], sentence, count, width)
+            beam += size
+            size = count
+            for i in range(size):
+                child = &beam[i]
+                child[0] = agenda[i].state[0]
+                child.previous, child.action, child.score = agenda[i].state, agenda[i].action, agenda[i].score
+                self.system.apply(child.previous, child.action, sentence, child)
+            unchecked += size
+            if unchecked > STATES_BETWEEN_SIGNAL_CHECKS:
+                unchecked = 0
+                with gil:
+                    PyErr_CheckSignals()
+                    if cancelled[0]:
+                        raise InterruptedError
+        self.finals = beam
+        return size
+
+    cdef int expand(self, const State* state, const Input* sentence, int count, int width) noexcept nogil:
+        """Offer a state's best actions to the agenda, and return the agenda's new size."""
+        cdef Candidate* agenda = <Candidate*>self.agenda.data
+        cdef Actions legal
+        legal.bounds = &self.bounds[0]
+        clear_actions(&legal)
+        self.system.legal(state, sentence, &legal)
+        if legal.size == 1:
+            return offer(agenda, count, width, Candidate(state.score, state, legal.bounds[0]))
+
+        cdef Atoms atoms
+        cdef int32_t* logits = &self.logits[0]
+        cdef int low = legal.bounds[0] & -ACTION_BLOCK
+        cdef int high = (legal.bounds[2 * legal.ranges - 1] + ACTION_BLOCK - 1) & -ACTION_BLOCK
+        cdef int r, action, start = low
+        self.system.atoms(state, &atoms)
+        self.scorer.score(&atoms, sentence, low, high, logits)
+        for r in range(legal.ranges):
+            for action in range(start, legal.bounds[2 * r]):
+                logits[action] = INT32_MIN
+            start = legal.bounds[2 * r + 1]
+        for action in range(start, high):
+            logits[action] = INT32_MIN
+
+        # The softmax runs over the legal actions only.
+        action = self.scorer.kernels.argmax(logits, low, high)
+        cdef int32_t best = logits[action]
+        cdef double score, unit = self.scorer.unit
+        cdef double top = state.score - portable_log(self.scorer.kernels.sum_exp(logits, low, high, best, unit))
+        for r in range(min(width, legal.size)):
+            if r:
+                logits[action] = INT32_MIN
+                action = self.scorer.kernels.argmax(logits, low, high)
+            score = top + (<double>logits[action] - best) * unit
+            if count == width and score <= agenda[width - 1].score:
+                break
+            count = offer(agenda, count, width, Candidate(score, state, action))
+        return count

@@ -1,0 +1,1 @@
+"""Models: their presets, their parts, and the file that holds them."""

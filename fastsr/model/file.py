@@ -1,0 +1,110 @@
+"""Models to bytes and back. Loading checks every index, shape and value, and never runs code."""
+
+import json
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fastsr import limits
+from fastsr.engine.weights import EMBEDDING, shapes
+from fastsr.errors import ModelError
+from fastsr.model.container import pack_arrays, seal, unpack_arrays, unseal
+from fastsr.model.model import Design, Model, Stage
+from fastsr.model.schema import Choice, check
+from fastsr.model.systems import SYSTEMS
+
+_HALF = "<f2"
+_STAGE = {
+    "system": Choice(*SYSTEMS),
+    "labels": {str: object},
+    "vocabularies": {str: list},
+    "templates": [str],
+    "weights": dict,
+    "scale": float,
+}
+
+
+class ModelFile(NamedTuple):
+    model: Model
+    data: bytes
+    sha256: str  # of the payload, as the file states it
+
+
+def dump(model: Model) -> bytes:
+    return seal(
+        "model", {"language": model.language, "training": json.dumps(model.training), **dump_parts(model)}
+    )
+
+
+def dump_parts(model: Model) -> dict[str, Any]:
+    return {"tagger": _dump_stage(model.tagger), "parser": model.parser and _dump_stage(model.parser)}
+
+
+def _dump_stage(stage: Stage) -> dict[str, Any]:
+    return {
+        "system": stage.design.name,
+        "labels": stage.design.labels,
+        "vocabularies": stage.design.lexicon.vocabularies,
+        "templates": stage.design.templates,
+        "weights": pack_arrays(stage.weights, _HALF),
+        "scale": stage.scale,
+    }
+
+
+def load(data: bytes, name: str) -> ModelFile:
+    content, checksum = unseal("model", data, name)
+    try:
+        check(content, {"language": str, "training": str, "parser": dict}, "the model")
+        training = json.loads(content["training"])
+        check(training, dict, "'training'")
+        model = replace(load_parts(content), language=content["language"], training=training)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{name}: the model is not valid: {error}") from None
+    return ModelFile(model, data, checksum)
+
+
+def load_parts(content: dict[str, Any]) -> Model:
+    check(content, {"tagger": _STAGE, "parser": object}, "the model")
+    tagger, parser = content["tagger"], content["parser"]
+    if parser is not None:
+        check(parser, _STAGE, "'parser'")
+    if tagger["system"] != "tagging" or (parser and parser["system"] == "tagging"):
+        raise ValueError("its tagger or its parser has the wrong transition system")
+    return Model(_load_stage(tagger), parser and _load_stage(parser))
+
+
+def _within(size: int, limit: int, what: str, least: int = 0) -> None:
+    if not least <= size <= limit:
+        raise ValueError(f"it has {size:,} {what}, outside the limits of {least} to {limit:,}")
+
+
+def _load_stage(content: dict[str, Any]) -> Stage:
+    _within(len(content["templates"]), limits.MAX_FEATURES, "templates", least=1)
+    _within(len(content["vocabularies"]), limits.MAX_FEATURES, "vocabularies", least=1)
+    if len(set(content["templates"])) < len(content["templates"]):
+        raise ValueError("a template occurs twice")
+    for field, values in content["vocabularies"].items():
+        _within(len(values), limits.MAX_SYMBOLS, "symbols in a vocabulary")
+        check(values, [{str: str}] if field == "morph" else [str], f"the vocabulary {field[:40]!r}")
+    for labels in content["labels"].values():
+        _within(len(labels) if isinstance(labels, list) else 0, limits.MAX_ACTIONS, "actions")
+    if not 1 <= content["scale"] <= 1024:
+        raise ValueError("its fixed-point scale is out of range")
+    design = Design(content["system"], content["labels"], content["vocabularies"], content["templates"])
+    features, weights = design.features, unpack_arrays(content["weights"], _HALF)
+
+    try:
+        widths = {table: weights[EMBEDDING + table].shape[1] for table in features.sizes}
+        units = len(weights["hidden"])
+    except KeyError as error:
+        raise ValueError(f"it lacks the array {error}") from None
+    for size in (units, *widths.values()):
+        _within(size, limits.MAX_UNITS, "units in a layer", least=1)
+    if not features.count:
+        raise ValueError("it has no features")
+    if {name: array.shape for name, array in weights.items()} != shapes(
+        features, widths, units, design.system.actions
+    ):
+        raise ValueError("its arrays do not match its templates, vocabularies and labels")
+    table_bytes = 2 * (units + 63) * sum(features.sizes[table] for table in features.tables)
+    _within(table_bytes, limits.MAX_TABLE_BYTES, "bytes of precomputed rows")
+    return Stage(design, weights, content["scale"])

@@ -1,0 +1,76 @@
+"""A trained model: a tagger and a parser, which are two stages of the same make."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from fastsr.engine.arcs import ArcSystem
+from fastsr.engine.features import Features
+from fastsr.engine.kernels import default_kernel
+from fastsr.engine.lexicon import Lexicon
+from fastsr.engine.pipeline import Pipeline
+from fastsr.engine.rows import RowNetwork
+from fastsr.engine.weights import Weights
+from fastsr.model.systems import SYSTEMS, Labels
+
+Vocabularies = dict[str, list[Any]]
+
+
+class Design:
+    """All of a stage but its weights: a transition system, the symbols that it knows, and its features."""
+
+    def __init__(self, name: str, labels: Labels, vocabularies: Vocabularies, templates: list[str]) -> None:
+        self.name, self.labels, self.templates = name, labels, templates
+        self.lexicon = Lexicon(vocabularies)
+        self.system = SYSTEMS[name](labels, self.lexicon)
+        self.features = Features(templates, self.system, self.lexicon)
+
+
+@dataclass
+class Stage:
+    design: Design
+    weights: Weights  # rounded to 16-bit floats, as in the file
+    scale: float  # of the hidden layer in fixed point
+
+    def network(self, kernel: str, dense: bool) -> Any:
+        if dense:
+            from fastsr.engine.network import DenseNetwork  # SciPy is slow to import.
+
+            return DenseNetwork(self.design.features, self.weights, kernel)
+        return RowNetwork(self.design.features, self.weights, self.scale, kernel)
+
+
+@dataclass
+class Model:
+    tagger: Stage
+    parser: Stage | None  # None only while the tagger trains
+    language: str = "und"  # chooses the tokenizer's rules
+    training: dict[str, Any] = field(default_factory=dict)  # the settings, data and dev scores
+    kernel: str = field(default_factory=default_kernel)
+    dense: bool = False  # parse with the plain float32 pass, as a baseline
+
+    @property
+    def is_dependency(self) -> bool:
+        return self.parser is not None and isinstance(self.parser.design.system, ArcSystem)
+
+    @cached_property
+    def _tagger_network(self) -> Any:
+        return self.tagger.network(self.kernel, False)
+
+    @cached_property
+    def _parser_network(self) -> Any:
+        return self.parser and self.parser.network(self.kernel, self.dense)
+
+    def pipeline(self) -> Pipeline:
+        """Make a pipeline. All those of one model share its precomputed rows."""
+        tagger, parser = self.tagger.design, self.parser and self.parser.design
+        networks = self._tagger_network, self._parser_network
+        return Pipeline(
+            tagger.system,
+            tagger.lexicon,
+            parser and parser.system,
+            parser and parser.lexicon,
+            lambda: [network and network.scorer() for network in networks],
+        )

@@ -1,0 +1,1 @@
+"""Training: treebanks in, a model out."""

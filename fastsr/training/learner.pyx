@@ -1,0 +1,330 @@
+"""Learning with exploration (Figure 5 of the paper), for any transition system and oracle.
+
+Each thread advances a few sentences, its *lanes*, in step, so that one matrix product scores them all.
+An update follows once the threads have filled a batch with transitions. With one lane and a batch of one,
+this is the paper's online training.
+"""
+
+cimport cython
+from libc.math cimport expf, logf
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
+
+from fastsr.engine.blas cimport add_scaled
+from fastsr.engine.features cimport Features
+from fastsr.engine.lexicon cimport UNKNOWN
+from fastsr.engine.memory cimport Buffer
+from fastsr.engine.network cimport Activations, DenseNetwork
+from fastsr.engine.state cimport Actions, Atoms, Input, State, clear_actions, make_initial
+from fastsr.engine.system cimport Oracle, TransitionSystem
+from fastsr.training.optimizers cimport Optimizer
+
+import numpy as np
+
+cdef extern from *:
+    """
+    #include <sched.h>
+    /* Threads meet every millisecond or so, too often to sleep. */
+    static int wait_for_all(int *barrier, int threads) {
+        int round = __atomic_load_n(barrier + 1, __ATOMIC_ACQUIRE);
+        if (__atomic_add_fetch(barrier, 1, __ATOMIC_ACQ_REL) == threads) {
+            __atomic_store_n(barrier, 0, __ATOMIC_RELAXED);
+            __atomic_store_n(barrier + 1, !round, __ATOMIC_RELEASE);
+        }
+        while (__atomic_load_n(barrier + 1, __ATOMIC_ACQUIRE) == round) {
+            if (__atomic_load_n(barrier + 2, __ATOMIC_RELAXED)) return 0;
+            sched_yield();
+        }
+        return 1;
+    }
+    """
+    bint wait_for_all(int* barrier, int threads) nogil
+
+cdef enum:
+    NOISE = 1 << 14  # dropout masks are windows on this many random draws
+
+cdef struct Lane:
+    Input sentence
+    const int32_t* gold
+    size_t token     # the sentence's first row in the corpus
+    State* states
+    int step, steps
+    bint explores
+    Actions legal
+    int row          # of the batch, while a transition is being scored
+
+cdef struct Worker:
+    Lane* lanes
+    Actions best
+    uint64_t random
+    size_t next      # in `order`
+    int filled
+    double loss
+    int64_t transitions, tokens
+    char padding[64]  # keeps threads off each other's cache lines
+
+
+cdef inline uint64_t draw(Worker* worker) noexcept nogil:
+    """SplitMix64."""
+    worker.random += 0x9E3779B97F4A7C15ULL
+    cdef uint64_t z = (worker.random ^ worker.random >> 30) * 0xBF58476D1CE4E5B9ULL
+    z = (z ^ z >> 27) * 0x94D049BB133111EBULL
+    return z ^ z >> 31
+
+
+cdef inline bint chance(Worker* worker, double probability) noexcept nogil:
+    return (draw(worker) >> 11) < probability * 9007199254740992.0
+
+
+cdef inline int argmax(const float* logits, const Actions* actions) noexcept nogil:
+    cdef int r, action, best = actions.bounds[0]
+    for r in range(actions.ranges):
+        for action in range(actions.bounds[2 * r], actions.bounds[2 * r + 1]):
+            if logits[action] > logits[best]:
+                best = action
+    return best
+
+
+cdef inline void multiply(float* values, const float* mask, int size) noexcept nogil:
+    cdef int i
+    for i in range(size):
+        values[i] *= mask[i]
+
+
+@cython.final
+cdef class Learner:
+    cdef TransitionSystem system
+    cdef Oracle oracle
+    cdef Features features
+    cdef DenseNetwork network
+    cdef Optimizer optimizer
+    cdef readonly Activations batch
+    cdef int threads, lanes, rows  # lanes and rows are per thread
+    cdef Worker* workers
+    cdef int barrier[3]  # threads arrived, the round, and whether it is broken
+    cdef list owners
+    cdef object settings
+
+    cdef const int32_t[:, ::1] symbols, gold
+    cdef const float[:, ::1] forget  # per symbol of the corpus: its chance of being read as UNKNOWN
+    cdef const int64_t[::1] starts, order
+    cdef const uint8_t[::1] explores
+    cdef double explore_prob
+    cdef float gain, sparsity
+    cdef float[::1] input_noise, hidden_noise
+    cdef int[::1] input_mask  # per row: where its window on `input_noise` starts
+
+    # Rows from a sentence encoder (tokens x positions x units), and the loss's derivatives for them.
+    cdef const float[:, :, ::1] context
+    cdef float[:, :, ::1] context_delta
+    cdef const int64_t[::1] context_starts  # per sentence of the corpus
+    cdef int64_t[:, ::1] context_read       # per row and position: a token of `context`, or -1
+
+    def __init__(self, TransitionSystem system, Oracle oracle, Optimizer optimizer, corpus, settings, int threads):
+        self.system, self.oracle, self.optimizer, self.settings = system, oracle, optimizer, settings
+        self.network, self.features = optimizer.network, optimizer.network.features
+        self.symbols, self.gold, self.forget, self.starts = corpus
+        self.threads = min(threads, settings.batch)
+        self.rows = settings.batch // self.threads
+        self.lanes = min(self.rows, 32)
+        self.batch = Activations(self.network, self.rows * self.threads)
+        self.input_mask = np.zeros(self.rows * self.threads, np.intc)
+        self.context_read = np.zeros((self.rows * self.threads, self.features.positions), np.int64)
+        self.context = self.context_delta = None
+        self.gain, self.sparsity = 1 / (1 - settings.dropout), settings.sparsity
+
+        self.owners = []
+        cdef int longest = np.diff(self.starts).max()
+        cdef size_t bounds = 2 * system.actions * sizeof(int)
+        cdef Lane* lane
+        self.workers = <Worker*>self.allocate(self.threads * sizeof(Worker))
+        for thread in range(self.threads):
+            self.workers[thread].lanes = <Lane*>self.allocate(self.lanes * sizeof(Lane))
+            self.workers[thread].best.bounds = <int*>self.allocate(bounds)
+            for i in range(self.lanes):
+                lane = &self.workers[thread].lanes[i]
+                lane.legal.bounds = <int*>self.allocate(bounds)
+                lane.states = <State*>self.allocate((system.steps(longest) + 1) * sizeof(State))
+                lane.sentence.columns, lane.sentence.constraints = self.symbols.shape[1], NULL
+                lane.sentence.symbols = <int32_t*>self.allocate(<size_t>longest * self.symbols.shape[1] * 4)
+
+    cdef void* allocate(self, size_t size) except NULL:
+        cdef Buffer memory = Buffer()
+        self.owners.append(memory)
+        return memory.reserve(size)
+
+    def begin(self, order, explores, double explore_prob, random):
+        """Start a pass over the sentences in `order`. Those marked in `explores` may leave the oracle's path."""
+        self.order, self.explores, self.explore_prob = order, explores, explore_prob
+        self.input_noise, self.hidden_noise = [
+            ((random.random(NOISE + size, np.float32) >= rate) / np.float32(1 - rate)).astype(np.float32)
+            for rate, size in (
+                (self.settings.input_dropout, self.network.inputs), (self.settings.dropout, self.network.units)
+            )
+        ]
+        cdef Worker* worker
+        for thread in range(self.threads):
+            worker = &self.workers[thread]
+            worker.next, worker.random = thread, random.integers(1 << 63)
+            worker.loss = worker.transitions = worker.tokens = 0
+            for i in range(self.lanes):
+                worker.lanes[i].step = worker.lanes[i].steps = 0
+
+    def read_context(self, context, context_delta, starts):
+        """Add these rows to the hidden layer from now on, and gather their derivatives. One thread only."""
+        self.context, self.context_delta, self.context_starts = context, context_delta, starts
+
+    @property
+    def thread_count(self):
+        return self.threads
+
+    def totals(self):
+        """Return the summed loss, the transitions and the tokens of this pass so far."""
+        workers = [(self.workers[i].loss, self.workers[i].transitions, self.workers[i].tokens) for i in range(self.threads)]
+        return tuple(map(sum, zip(*workers)))
+
+    def run(self, int updates, pool=None):
+        """Make up to so many updates, and say whether the pass goes on. `pool` runs every thread but this one."""
+        self.barrier = [0, 0, False]
+        try:
+            helpers = [pool.submit(self.work, thread, updates) for thread in range(1, self.threads)]
+            more = self.work(0, updates)
+            for helper in helpers:
+                helper.result()
+        except BaseException:
+            self.barrier[2] = True  # After Ctrl-C, no thread may wait for this one.
+            raise
+        return more
+
+    def work(self, int thread, int updates):
+        cdef int i, filled = 0
+        with nogil:
+            for _ in range(updates):
+                self.fill_batch(&self.workers[thread], thread * self.rows)
+                if thread == 0 and self.workers[0].filled:
+                    self.optimizer.tick()
+                if not wait_for_all(self.barrier, self.threads):
+                    break
+                filled = 0
+                for i in range(self.threads):
+                    filled += self.workers[i].filled
+                if filled:
+                    self.optimizer.update(self.batch, thread, self.threads)
+                if not wait_for_all(self.barrier, self.threads) or not filled:
+                    break
+        return filled > 0
+
+    cdef void fill_batch(self, Worker* worker, int first) noexcept nogil:
+        """Fill this thread's rows of the batch with transitions, and take them forward and backward."""
+        cdef Lane* lane
+        cdef int i, row, low, high, start = first, end = first, last = first + self.rows
+        while end < last:
+            low, high = self.system.actions, 0
+            for i in range(self.lanes):
+                lane = &worker.lanes[i]
+                lane.row = -1
+                if end < last and self.find_choice(worker, lane):
+                    lane.row = end
+                    end += 1
+                    self.read_state(worker, lane)
+                    low, high = min(low, lane.legal.bounds[0]), max(high, lane.legal.bounds[2 * lane.legal.ranges - 1])
+            if start == end:
+                break
+            self.network.hidden_layer(self.batch, start, end)
+            for row in range(start, end):
+                multiply(&self.batch.hidden[row, 0], &self.hidden_noise[draw(worker) % NOISE], self.network.units)
+            self.network.output_layer(self.batch, start, end, low, high)
+            for i in range(self.lanes):
+                if worker.lanes[i].row >= 0:
+                    self.learn_and_move(worker, &worker.lanes[i])
+            start = end
+
+        worker.filled = end - first
+        if worker.filled:
+            self.network.backward(self.batch, first, end, self.gain, self.sparsity)
+        for row in range(first, end):
+            multiply(&self.batch.input_delta[row, 0], &self.input_noise[self.input_mask[row]], self.network.inputs)
+            for i in range(self.features.positions if self.context is not None else 0):
+                if self.context_read[row, i] >= 0:
+                    add_scaled(
+                        &self.context_delta[self.context_read[row, i], i, 0], 1, &self.batch.hidden_delta[row, 0],
+                        self.network.units,
+                    )
+        for row in range(end, last):
+            memset(&self.batch.logit_delta[row, 0], 0, self.network.actions * sizeof(float))
+            memset(&self.batch.hidden_delta[row, 0], 0, self.network.units * sizeof(float))
+            memset(&self.batch.input_delta[row, 0], 0, self.network.inputs * sizeof(float))
+
+    cdef bint find_choice(self, Worker* worker, Lane* lane) noexcept nogil:
+        """Advance a lane to a state with several legal actions. Return False once the sentences run out."""
+        while True:
+            if lane.step == lane.steps:
+                if worker.next >= <size_t>self.order.shape[0]:
+                    return False
+                self.load(worker, lane)
+            clear_actions(&lane.legal)
+            self.system.legal(&lane.states[lane.step], &lane.sentence, &lane.legal)
+            if lane.legal.size > 1:
+                return True
+            self.move(lane, lane.legal.bounds[0])
+
+    cdef void load(self, Worker* worker, Lane* lane) noexcept nogil:
+        cdef int64_t sentence = self.order[worker.next], first = self.starts[sentence]
+        cdef const int32_t* symbols = &self.symbols[first, 0]
+        cdef const float* forget = &self.forget[first, 0]
+        cdef int i
+        lane.sentence.length = self.starts[sentence + 1] - first
+        for i in range(lane.sentence.length * lane.sentence.columns):
+            lane.sentence.symbols[i] = UNKNOWN if forget[i] > 0 and chance(worker, forget[i]) else symbols[i]
+        lane.gold, lane.explores = &self.gold[first, 0], self.explores[worker.next]
+        lane.step, lane.steps = 0, self.system.steps(lane.sentence.length)
+        if self.context is not None:
+            lane.token = self.context_starts[sentence]
+        make_initial(lane.states)
+        worker.next += self.threads
+        worker.tokens += lane.sentence.length
+
+    cdef void read_state(self, Worker* worker, Lane* lane) noexcept nogil:
+        cdef Atoms atoms
+        cdef int position, token, row = lane.row
+        self.system.atoms(&lane.states[lane.step], &atoms)
+        self.features.extract(&atoms, &lane.sentence, &self.batch.symbols[row, 0])
+        self.network.embed(self.batch, row)
+        self.input_mask[row] = draw(worker) % NOISE
+        multiply(&self.batch.input[row, 0], &self.input_noise[self.input_mask[row]], self.network.inputs)
+        for position in range(self.features.positions if self.context is not None else 0):
+            token = atoms.token[self.features.token_atom[position]]
+            self.context_read[row, position] = -1
+            if 0 <= token < lane.sentence.length:
+                self.context_read[row, position] = lane.token + token
+                add_scaled(&self.batch.hidden[row, 0], 1, &self.context[lane.token + token, position, 0], self.network.units)
+
+    cdef void learn_and_move(self, Worker* worker, Lane* lane) noexcept nogil:
+        """The target is the best-scoring of the oracle's actions. The loss is its cross-entropy among the legal."""
+        cdef const float* logits = &self.batch.logits[lane.row, 0]
+        cdef float* delta = &self.batch.logit_delta[lane.row, 0]
+        cdef const Actions* legal = &lane.legal
+        clear_actions(&worker.best)
+        self.oracle.best(&lane.states[lane.step], &lane.sentence, lane.gold, legal, &worker.best)
+        cdef int r, action, predicted = argmax(logits, legal), target = argmax(logits, &worker.best)
+        cdef float gap, total = 0
+        memset(delta, 0, self.network.actions * sizeof(float))
+        for r in range(legal.ranges):
+            for action in range(legal.bounds[2 * r], legal.bounds[2 * r + 1]):
+                gap = logits[action] - logits[predicted]
+                if not gap < -16:  # Below that a probability is lost to rounding, and a zero saves work.
+                    delta[action] = expf(gap)
+                    total += delta[action]
+        for action in range(legal.bounds[0], legal.bounds[2 * legal.ranges - 1]):
+            delta[action] /= total
+        delta[target] -= 1
+        worker.loss += logf(total) + logits[predicted] - logits[target]
+        worker.transitions += 1
+        self.move(lane, predicted if lane.explores and chance(worker, self.explore_prob) else target)
+
+    cdef void move(self, Lane* lane, int action) noexcept nogil:
+        cdef State* state = &lane.states[lane.step]
+        state[1] = state[0]
+        state[1].previous, state[1].action = state, action
+        self.system.apply(state, action, &lane.sentence, state + 1)
+        lane.step += 1

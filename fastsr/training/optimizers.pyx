@@ -1,0 +1,190 @@
+"""Averaged SGD, as in the paper, and Adam. They differ only in how one row of weights takes its gradient."""
+
+from libc.math cimport pow, sqrt, sqrtf
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memset
+
+from fastsr.engine.blas cimport add_scaled, layer_gradient
+from fastsr.engine.memory cimport Buffer
+from fastsr.engine.network cimport Activations, DenseNetwork, Embedding
+
+import numpy as np
+
+from fastsr.engine.memory import aligned_zeros
+from fastsr.engine.weights import EMBEDDING
+
+cdef enum:
+    HIDDEN, HIDDEN_BIAS, OUTPUT, OUTPUT_BIAS
+
+
+cdef float* start_of(float[:, ::1] array):
+    return &array[0, 0]
+
+
+cdef class Optimizer:
+    def __init__(self, DenseNetwork network, settings):
+        self.network, self.initial_rate, self.decay = network, settings.learning_rate, settings.decay
+        names = ["hidden", "hidden_bias", "output", "output_bias"]
+        names += [EMBEDDING + table for table in network.features.sizes]
+        self.table_of = np.array([names.index(EMBEDDING + table) for table in network.features.tables], np.intc)
+        self.arrays, self.owners, self.memory = {}, [], Buffer()
+        self.layers = <Parameter*>self.memory.reserve(len(names) * sizeof(Parameter))
+        cdef uint8_t[::1] touched
+        for i, name in enumerate(names):
+            values = network.weights[name]
+            gradient, first, second = [aligned_zeros(values.shape, np.float32) for _ in range(3)]
+            touched = np.zeros(len(values), np.uint8)
+            self.arrays |= {name: values, f"{name}/first": first, f"{name}/second": second}
+            self.owners += [gradient, touched]
+            self.layers[i] = Parameter(
+                len(values), values.shape[1], start_of(values), start_of(gradient), start_of(first),
+                start_of(second), &touched[0],
+            )
+
+    def observe(self):
+        """Take note of the weights. The trainer calls this at regular intervals."""
+
+    def averaged(self):
+        """Return the weights to parse with."""
+        raise NotImplementedError
+
+    cdef void tick(self) noexcept nogil:
+        """Start an update. After t of them the rate is lr / (1 + αt)."""
+        self.rate = self.initial_rate / (1 + self.decay * self.updates)
+        self.updates += 1
+
+    cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil:
+        """Move one row against `scale` times `gradient`."""
+
+    cdef void update(self, Activations batch, int part, int parts) noexcept nogil:
+        """Apply one of `parts` shares of a batch's update. Shares touch different rows, so threads can take one each."""
+        cdef int rows = batch.input.shape[0]
+        self.update_layer(&self.layers[HIDDEN], &batch.hidden_delta[0, 0], &batch.input[0, 0], rows, part, parts)
+        self.update_layer(&self.layers[OUTPUT], &batch.logit_delta[0, 0], &batch.hidden[0, 0], rows, part, parts)
+        self.update_embeddings(batch, part, parts)
+
+    cdef void update_layer(
+        self, Parameter* layer, const float* deltas, const float* inputs, int rows, int part, int parts
+    ) noexcept nogil:
+        cdef Parameter* bias = layer + 1
+        cdef int row, unit, low = layer.rows * part // parts, high = layer.rows * (part + 1) // parts
+        if rows == 1:
+            for unit in range(low, high):
+                if deltas[unit] != 0:
+                    self.descend(layer, unit, inputs, deltas[unit])
+        elif low < high:
+            layer_gradient(layer.gradient + low * layer.width, deltas + low, layer.rows, inputs, rows, layer.width, high - low)
+            for unit in range(low, high):
+                self.descend(layer, unit, layer.gradient + unit * layer.width, 1)
+        if part == 0:
+            memset(bias.gradient, 0, layer.rows * sizeof(float))
+            for row in range(rows):
+                add_scaled(bias.gradient, 1, deltas + row * layer.rows, layer.rows)
+            self.descend(bias, 0, bias.gradient, 1)
+
+    cdef void update_embeddings(self, Activations batch, int part, int parts) noexcept nogil:
+        """Move only the embeddings that the batch read."""
+        cdef Parameter* table
+        cdef const float* delta
+        cdef float* gradient
+        cdef int i, row, feature, symbol, gathered
+        for gathered in range(2):
+            for feature in range(batch.symbols.shape[1]):
+                table = &self.layers[self.table_of[feature]]
+                for row in range(batch.symbols.shape[0]):
+                    symbol = batch.symbols[row, feature]
+                    if parts > 1 and (self.table_of[feature] + (symbol >> 6)) % parts != part:
+                        continue  # Shares come in runs, so that threads seldom write to one cache line.
+                    gradient = table.gradient + <size_t>symbol * table.width
+                    if not gathered:
+                        delta = &batch.input_delta[row, self.network.embeddings[feature].start]
+                        for i in range(table.width):
+                            gradient[i] += delta[i]
+                        table.touched[symbol] = True
+                    elif table.touched[symbol]:
+                        self.descend(table, symbol, gradient, 1)
+                        memset(gradient, 0, table.width * sizeof(float))
+                        table.touched[symbol] = False
+
+
+cdef class AveragedSGD(Optimizer):
+    """Polyak and Juditsky (1992): parse with the mean of the weights over all updates.
+
+    The mean is kept lazily. If `first` sums each change times the number of updates before it, then the
+    mean after T updates is the weights less first / T.
+    """
+
+    cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil:
+        cdef size_t start = <size_t>row * parameter.width
+        add_scaled(parameter.values + start, -self.rate * scale, gradient, parameter.width)
+        add_scaled(parameter.first + start, -self.rate * scale * (self.updates - 1), gradient, parameter.width)
+
+    def averaged(self):
+        return {
+            name: values - self.arrays[f"{name}/first"] / np.float32(max(self.updates, 1))
+            for name, values in self.network.weights.items()
+        }
+
+
+cdef float BETA1 = 0.9, BETA2 = 0.99
+
+
+cdef class Adam(Optimizer):
+    """Kingma and Ba (2015), lazy in the embeddings, with decoupled weight decay and a running average."""
+
+    cdef float weight_decay, shrink
+    cdef object average
+
+    def __init__(self, DenseNetwork network, settings):
+        super().__init__(network, settings)
+        self.weight_decay = settings.weight_decay
+        self.average = RunningAverage(network.weights)
+        self.arrays |= self.average.arrays
+
+    cdef void tick(self) noexcept nogil:
+        Optimizer.tick(self)
+        self.shrink = 1 - self.rate * self.weight_decay
+        self.rate *= sqrt(1 - pow(BETA2, self.updates)) / (1 - pow(BETA1, self.updates))
+
+    cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil:
+        cdef size_t start = <size_t>row * parameter.width
+        cdef float* values = parameter.values + start
+        cdef float* first = parameter.first + start
+        cdef float* second = parameter.second + start
+        cdef float g, rate = self.rate, shrink = self.shrink, beta1 = BETA1, beta2 = BETA2
+        cdef float rest1 = 1 - BETA1, rest2 = 1 - BETA2, epsilon = 1e-5, floor = 1e-12
+        cdef int i
+        for i in range(parameter.width):
+            g = gradient[i] * scale + floor  # The moments of an idle unit would decay to slow subnormals.
+            first[i] = beta1 * first[i] + rest1 * g
+            second[i] = beta2 * second[i] + rest2 * g * g
+            values[i] = shrink * values[i] - rate * first[i] / (sqrtf(second[i]) + epsilon)
+
+    def observe(self):
+        self.average.observe()
+
+    def averaged(self):
+        return self.average.values()
+
+
+class RunningAverage:
+    """Polynomial-decay averaging (Shamir and Zhang, 2013): about the last fifth of training, however long."""
+
+    def __init__(self, weights):
+        self.weights = weights
+        self.arrays = {f"{name}/average": values.copy() for name, values in weights.items()}
+        self.arrays["observations"] = np.zeros((1, 1), np.float32)
+
+    def observe(self):
+        self.arrays["observations"] += 1
+        share = 6 / (self.arrays["observations"].item() + 5)
+        for name, values in self.weights.items():
+            average = self.arrays[f"{name}/average"]
+            average *= 1 - share
+            add_scaled(start_of(average), share, start_of(values), values.size)
+
+    def values(self):
+        return {name: self.arrays[f"{name}/average"].copy() for name in self.weights}
+
+
+OPTIMIZERS = {"asgd": AveragedSGD, "adam": Adam}
