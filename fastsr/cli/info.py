@@ -1,0 +1,109 @@
+"""fastsr info: describe a model."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fastsr.cli import options
+
+if TYPE_CHECKING:
+    from fastsr.model.model import Stage
+
+_KEY_WIDTH, _WIDTH = 22, 100
+_JSON_ONLY = ("word_frequencies",)  # for programs to read
+
+
+def _stage(stage: Stage) -> dict[str, Any]:
+    from fastsr.engine.weights import EMBEDDING
+
+    design, weights = stage.design, stage.weights
+    return {
+        "actions": len(weights["output"]),
+        "hidden_units": len(weights["hidden"]),
+        "parameters": sum(array.size for array in weights.values()),
+        "embedding_sizes": {
+            name.removeprefix(EMBEDDING): array.shape[1]
+            for name, array in weights.items()
+            if name.startswith(EMBEDDING)
+        },
+        "vocabulary_sizes": {field: len(values) for field, values in design.lexicon.vocabularies.items()},
+        "templates": list(design.templates),
+    }
+
+
+def describe(name: str) -> dict[str, Any]:
+    from fastsr.engine.kernels import AVAILABLE
+    from fastsr.model.bundled import model_path, open_model
+    from fastsr.model.container import FORMAT_VERSION
+
+    file = open_model(name)
+    model = file.model
+    assert model.parser is not None
+    labels = model.parser.design.labels
+    if model.is_dependency:
+        names = {label for label, _ in (*labels["relations"], *labels["root_relations"])}
+    else:
+        categories = [*(category for _, category in labels["reductions"]), *labels["top"]]
+        names = {label for chain, _ in categories for label in chain}
+    return {
+        "model": name,
+        "path": model_path(name),
+        "bytes": len(file.data),
+        "format_version": FORMAT_VERSION,
+        "sha256": file.sha256,
+        "kind": "dependency" if model.is_dependency else "constituency",
+        "system": model.parser.design.name,
+        "language": model.language,
+        "labels": sorted(names),
+        "tags": sorted({tag for tag, _, _ in model.tagger.design.labels["analyses"] if tag}),
+        "kernel": model.kernel,
+        "available_kernels": list(AVAILABLE),
+        "parser": _stage(model.parser),
+        "tagger": _stage(model.tagger),
+        "training": model.training,
+    }
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_inline(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return " ".join(
+            f"[{_inline(item)}]" if isinstance(item, list | dict) else str(item) for item in value
+        )
+    return "-" if value is None else str(value)
+
+
+def _rows(record: dict[str, Any], indent: str = "") -> Iterator[str]:
+    for key, value in record.items():
+        if key in _JSON_ONLY:
+            continue
+        if isinstance(value, dict) and not indent:
+            yield f"\n{key}"
+            yield from _rows(value, "  ")
+        else:
+            head = f"{indent}{key.replace('_', ' ')} ".ljust(_KEY_WIDTH)
+            lines = textwrap.wrap(
+                _inline(value), _WIDTH - _KEY_WIDTH, break_long_words=False, break_on_hyphens=False
+            )
+            yield head + ("\n" + " " * _KEY_WIDTH).join(lines or ["-"])
+
+
+@click.command("info")
+@click.argument("model", default="en", required=False)
+@options.as_json
+def command(model: str, as_json: bool) -> None:
+    """Describe a model: its labels, features, sizes and training.
+
+    MODEL is a model file or the name of a bundled model, and is `en` by default.
+    """
+    from fastsr.formats.files import open_output
+
+    record = describe(model)
+    with open_output(None) as output:
+        output.write((json.dumps(record) if as_json else "\n".join(_rows(record))) + "\n")
