@@ -11,5 +11,6 @@ MAX_MODEL_BYTES = 1 << 30
 MAX_SYMBOLS = 4_000_000  # in one vocabulary
 MAX_ACTIONS = 32_000
 MAX_UNITS = 4096  # in one layer or embedding
+MAX_LAYERS = 16  # of a sentence encoder
 MAX_FEATURES = 1024
 MAX_TABLE_BYTES = 16 << 30  # of precomputed rows, were every symbol used

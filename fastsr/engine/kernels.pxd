@@ -21,4 +21,16 @@ cdef struct Kernels:
     # row = x @ weights, rounded and clamped.
     void (*fold)(int16_t* row, const float* x, int inputs, const float* weights, int units) noexcept nogil
 
+    # out = x @ weights, which are laid out as outputs / 16 x inputs / 2 x 16 x 2.
+    void (*multiply)(
+        int32_t* out, const int16_t* x, int rows, int inputs, const int16_t* weights, int outputs
+    ) noexcept nogil
+    # out = sums * unit, rounded and clamped. `size` is a multiple of 8.
+    void (*rescale)(int16_t* out, const int32_t* sums, float unit, int size) noexcept nogil
+    # One LSTM step from the gates' two products. It updates `cell`, and writes the state times 4096.
+    void (*lstm)(
+        int16_t* state, float* cell, const int32_t* from_input, float input_unit, const int32_t* from_state,
+        float state_unit, const float* bias, int units,
+    ) noexcept nogil
+
 cdef const Kernels* kernels_named(str name) except NULL

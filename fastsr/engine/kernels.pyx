@@ -4,10 +4,11 @@ import os
 
 from fastsr.errors import FastsrError
 
-cdef extern from "kernels.h":
+cdef extern from "encoder_kernels.h":
     """
     #define KERNEL_TABLE(named) \
-        {named(sum_rows), named(rectify), named(output), named(argmax), named(sum_exp), named(fold)}
+        {named(sum_rows), named(rectify), named(output), named(argmax), named(sum_exp), named(fold), \
+         named(multiply), named(rescale), named(lstm)}
     #define PORTABLE(kernel) kernel##_portable
     #define FILL_TABLES(simd, portable) do { \
         __typeof__(*simd) fast = KERNEL_TABLE(SIMD), plain = KERNEL_TABLE(PORTABLE); \

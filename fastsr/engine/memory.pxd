@@ -8,3 +8,6 @@ cdef class Buffer:
 
     cdef void* reserve(self, size_t size) except NULL nogil
     cdef void trim(self) noexcept nogil
+
+
+cdef void* address(array, list owners) except? NULL

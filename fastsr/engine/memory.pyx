@@ -36,6 +36,13 @@ cdef class Buffer:
             self.data, self.size = NULL, 0
 
 
+cdef void* address(array, list owners) except? NULL:
+    """Point into a contiguous array, and put it in `owners` to keep it alive."""
+    cdef const unsigned char[::1] view = array.reshape(-1).view(np.uint8)
+    owners.append(view)
+    return <void*>&view[0]
+
+
 def aligned_zeros(shape, dtype):
     """Return zeros that start on a cache line. Pages take no memory until they are written."""
     size = np.dtype(dtype).itemsize

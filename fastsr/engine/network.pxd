@@ -15,6 +15,7 @@ cdef class Activations:
     cdef readonly int32_t[:, ::1] symbols
     cdef readonly float[:, ::1] input, hidden, logits
     cdef readonly float[:, ::1] input_delta, hidden_delta, logit_delta  # the loss's derivatives
+    cdef bint reversed  # the direction of the next sweep over the hidden weights
 
 
 @cython.final

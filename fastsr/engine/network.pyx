@@ -59,7 +59,18 @@ cdef class DenseNetwork:
     cdef void hidden_layer(self, Activations batch, int start, int end) noexcept nogil:
         cdef float* hidden = &batch.hidden[start, 0]
         cdef int i
-        add_layer(hidden, self.units, &batch.input[start, 0], &self.hidden[0, 0], end - start, self.inputs, self.units)
+        cdef int first, block = self.units if end - start > 1 else 32
+        # For one example, reading the weights is the whole cost, and they may not fit in the cache.
+        # Sweeping them in alternate directions finds the end of the last sweep still there.
+        cdef bint reverse = batch.input.shape[0] == 1 and batch.reversed
+        if batch.input.shape[0] == 1:
+            batch.reversed = not reverse
+        for i in range((self.units + block - 1) // block):
+            first = ((self.units - 1) // block - i if reverse else i) * block
+            add_layer(
+                hidden + first, self.units, &batch.input[start, 0], &self.hidden[first, 0], end - start,
+                self.inputs, min(block, self.units - first),
+            )
         for i in range((end - start) * self.units):
             hidden[i] = hidden[i] if hidden[i] > 0 else 0
 

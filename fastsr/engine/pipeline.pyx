@@ -7,6 +7,7 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from fastsr.engine.constraints cimport SpanConstraints
+from fastsr.engine.encoder cimport Encoding
 from fastsr.engine.lexicon cimport MISSING, UNKNOWN, Lexicon
 from fastsr.engine.memory cimport Buffer
 from fastsr.engine.search cimport Search
@@ -36,16 +37,16 @@ cdef class Pipeline:
     cdef TransitionSystem tagging, system
     cdef Lexicon tagger_lexicon, lexicon
     cdef int32_t[:, ::1] analysis_symbols  # per analysis: its row in the parser's lexicon
-    cdef bint has_xpos, has_morph
+    cdef bint has_xpos, has_morph, has_encoder
     cdef set bare      # the (tag, xpos) pairs that occur without attributes
     cdef object scorers
-    cdef list idle     # pairs of searches that no batch is using
+    cdef list idle     # scratch space that no batch is using
     cdef readonly size_t given_tags, unknown_tags
 
-    def __init__(self, tagging, tagger_lexicon, system, lexicon, scorers):
-        """`scorers` makes a fresh scorer for the tagger and one for the parser."""
+    def __init__(self, tagging, tagger_lexicon, system, lexicon, scorers, bint has_encoder):
+        """`scorers` makes a fresh Encoding or None, a scorer for the tagger, and one for the parser."""
         self.tagging, self.tagger_lexicon, self.system, self.lexicon = tagging, tagger_lexicon, system, lexicon
-        self.scorers, self.idle = scorers, []
+        self.scorers, self.idle, self.has_encoder = scorers, [], has_encoder
         self.has_xpos = any([xpos is not None for _, xpos, _ in tagging.analyses])
         self.has_morph = any([morph for _, _, morph in tagging.analyses])
         self.bare = {(tag, xpos) for tag, xpos, morph in tagging.analyses if not morph}
@@ -97,22 +98,24 @@ cdef class Batch:
         cdef Pipeline pipeline = self.pipeline
         cdef bint lacks_morph = pipeline.lacks_morph(tokens)
         cdef Job job = Job(self.tokens, 0, len(tokens.words), 0, lacks_morph or pipeline.lacks_tags(tokens), NULL)
-        cdef int32_t* symbols
-        cdef int i, columns
+        cdef int32_t* symbols = NULL
+        cdef Lexicon lexicon = pipeline.tagger_lexicon
+        cdef int i
         if not job.length:
             return False
-        if job.untagged:
-            symbols = self.encode(pipeline.tagger_lexicon, self.tagger_symbols, tokens, lacks_morph)
+        if job.untagged or pipeline.has_encoder or pipeline.lexicon is None:
+            symbols = self.encode(lexicon, self.tagger_symbols, tokens, lacks_morph)
             if symbols == NULL:
                 return False
-        if pipeline.lexicon is not None:
-            symbols, columns = self.encode(pipeline.lexicon, self.symbols, tokens, lacks_morph), pipeline.lexicon.columns
+        if pipeline.lexicon is not None and not pipeline.has_encoder:
+            lexicon = pipeline.lexicon
+            symbols = self.encode(lexicon, self.symbols, tokens, lacks_morph)
             if symbols == NULL:
                 return False
-            if tokens.tags is not None and pipeline.lexicon.tag >= 0:
-                pipeline.given_tags += job.length
-                for i in range(job.length):
-                    pipeline.unknown_tags += symbols[i * columns + pipeline.lexicon.tag] == UNKNOWN
+        if tokens.tags is not None and lexicon.tag >= 0:
+            pipeline.given_tags += job.length
+            for i in range(job.length):
+                pipeline.unknown_tags += symbols[i * lexicon.columns + lexicon.tag] == UNKNOWN
         if constraints is not None:
             self.constraints.append(constraints)
             job.constraints = &constraints.view
@@ -132,32 +135,43 @@ cdef class Batch:
 
     def run(self):
         cdef Pipeline pipeline = self.pipeline
+        cdef Encoding encoding
         cdef Search tagger, parser
         cdef Job* jobs = <Job*>self.jobs.data
+        cdef Input sentence
         cdef size_t i
         if pipeline.idle:
-            tagger, parser = pipeline.idle.pop()
+            encoding, tagger, parser = pipeline.idle.pop()
         else:
-            tagger_scorer, scorer = pipeline.scorers()
+            encoding, tagger_scorer, scorer = pipeline.scorers()
             tagger = Search(pipeline.tagging, tagger_scorer)
             parser = None if scorer is None else Search(pipeline.system, scorer)
         self.analyses.reserve(self.tokens * sizeof(int32_t))
+        self.symbols.reserve(0)
         with nogil:
-            # One network at a time, so that its weights stay in the cache.
             for i in range(self.count):
+                if encoding is not None:
+                    sentence = self.tagger_input(&jobs[i])
+                    encoding.run(&sentence, &self.cancelled)
                 if jobs[i].untagged:
                     self.tag(tagger, &jobs[i])
+                if encoding is not None:
+                    self.parse(parser, &jobs[i])
+            # With no states to share, each network takes the whole batch in turn and stays in the cache.
+            for i in range(self.count if encoding is None and parser is not None else 0):
+                self.parse(parser, &jobs[i])
             tagger.arena.trim()
             if parser is not None:
-                for i in range(self.count):
-                    self.parse(parser, &jobs[i])
                 parser.arena.trim()
-        pipeline.idle.append((tagger, parser))
+        pipeline.idle.append((encoding, tagger, parser))
         return self
 
-    cdef int tag(self, Search search, const Job* job) except -1 nogil:
+    cdef Input tagger_input(self, const Job* job) noexcept nogil:
         cdef int columns = self.pipeline.tagger_lexicon.columns
-        cdef Input sentence = Input(job.length, columns, <int32_t*>self.tagger_symbols.data + job.token * columns, NULL)
+        return Input(job.length, columns, <int32_t*>self.tagger_symbols.data + job.token * columns, NULL)
+
+    cdef int tag(self, Search search, const Job* job) except -1 nogil:
+        cdef Input sentence = self.tagger_input(job)
         search.run(&sentence, 1, &self.cancelled)
         search.system.write_result(search.finals, job.length, <int32_t*>self.analyses.data + job.token)
         return 0

@@ -11,7 +11,7 @@ from libc.string cimport memcpy
 
 from fastsr.engine.features cimport Features, symbol_at
 from fastsr.engine.kernels cimport ACTION_BLOCK, UNIT_BLOCK, kernels_named
-from fastsr.engine.memory cimport Buffer
+from fastsr.engine.memory cimport Buffer, address
 from fastsr.engine.scorer cimport Scorer
 from fastsr.engine.state cimport MAX_ADDRESSES, NO_TOKEN, Atoms, Input
 
@@ -31,12 +31,6 @@ cdef extern from *:
 cdef enum:
     KEY = 2 * MAX_ADDRESSES + 1  # a memo's atoms, after its count of active units
     EMPTY = -1
-
-
-cdef void* address(array, list owners) except? NULL:
-    cdef const uint8_t[::1] view = array.reshape(-1).view(np.uint8)
-    owners.append(array)
-    return <void*>&view[0]
 
 
 @cython.final

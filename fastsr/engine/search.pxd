@@ -23,3 +23,6 @@ cdef class Search:
 
     cdef int run(self, const Input* sentence, int width, const bint* cancelled) except -1 nogil
     cdef int expand(self, const State* state, const Input* sentence, int count, int width) noexcept nogil
+
+
+cdef int check_interrupt(const bint* cancelled) except -1 nogil

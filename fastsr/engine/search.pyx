@@ -19,6 +19,15 @@ cdef enum:
     STATES_BETWEEN_SIGNAL_CHECKS = 20000
 
 
+cdef int check_interrupt(const bint* cancelled) except -1 nogil:
+    """Let Ctrl-C stop a long sentence: directly in the main thread, and through `cancelled` in the others."""
+    with gil:
+        PyErr_CheckSignals()
+        if cancelled[0]:
+            raise InterruptedError
+    return 0
+
+
 cdef inline float portable_log(float x) noexcept nogil:
     """Take the logarithm of x >= 1. The C library's last bit varies by platform, and could reorder a beam."""
     cdef uint32_t bits
@@ -74,10 +83,7 @@ cdef class Search:
             unchecked += size
             if unchecked > STATES_BETWEEN_SIGNAL_CHECKS:
                 unchecked = 0
-                with gil:
-                    PyErr_CheckSignals()
-                    if cancelled[0]:
-                        raise InterruptedError
+                check_interrupt(cancelled)
         self.finals = beam
         return size
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fastsr import limits
-from fastsr.engine.weights import EMBEDDING, shapes
+from fastsr.engine.spelling import SPELLINGS
+from fastsr.engine.weights import EMBEDDING, Weights, encoder_shapes, lstm_names, shapes
 from fastsr.errors import ModelError
 from fastsr.model.container import pack_arrays, seal, unpack_arrays, unseal
 from fastsr.model.model import Design, Model, Stage
@@ -36,7 +37,11 @@ def dump(model: Model) -> bytes:
 
 
 def dump_parts(model: Model) -> dict[str, Any]:
-    return {"tagger": _dump_stage(model.tagger), "parser": model.parser and _dump_stage(model.parser)}
+    return {
+        "tagger": _dump_stage(model.tagger),
+        "parser": model.parser and _dump_stage(model.parser),
+        "encoder": model.encoder and pack_arrays(model.encoder, _HALF),
+    }
 
 
 def _dump_stage(stage: Stage) -> dict[str, Any]:
@@ -63,13 +68,43 @@ def load(data: bytes, name: str) -> ModelFile:
 
 
 def load_parts(content: dict[str, Any]) -> Model:
-    check(content, {"tagger": _STAGE, "parser": object}, "the model")
+    check(content, {"tagger": _STAGE, "parser": object, "encoder": object}, "the model")
     tagger, parser = content["tagger"], content["parser"]
     if parser is not None:
         check(parser, _STAGE, "'parser'")
     if tagger["system"] != "tagging" or (parser and parser["system"] == "tagging"):
         raise ValueError("its tagger or its parser has the wrong transition system")
-    return Model(_load_stage(tagger), parser and _load_stage(parser))
+    model = Model(_load_stage(tagger), parser and _load_stage(parser))
+    if content["encoder"] is not None:
+        model.encoder = unpack_arrays(content["encoder"], _HALF)
+        _check_encoder(model.encoder, model)
+    return model
+
+
+def _check_encoder(encoder: Weights, model: Model) -> None:
+    lexicon = model.tagger.design.lexicon
+    fields = [name.removeprefix(EMBEDDING) for name in encoder if name.startswith(EMBEDDING)]
+    if model.parser is None or model.parser.design.lexicon.columns or not lstm_names(encoder):
+        raise ValueError("its encoder has no layers, or no parser that reads it alone")
+    if not all(field in SPELLINGS and field in lexicon.sizes for field in fields):
+        raise ValueError("its encoder reads a field that has no vocabulary")
+    rows = {}
+    for name, stage in (("tagger", model.tagger), ("parser", model.parser)):
+        features = stage.design.features
+        if features.count > features.categories or not features.positions:
+            raise ValueError(f"its {name} does not read the encoder alone")
+        rows[name] = features.positions * len(stage.weights["hidden"])
+    tables = {field: (lexicon.sizes[field], encoder[EMBEDDING + field].shape[1]) for field in fields}
+    inputs, units = (
+        sum(width for _, width in tables.values()),
+        len(encoder.get("lstm0.forward.input", ())) // 4,
+    )
+    _within(len(lstm_names(encoder)) // 2, limits.MAX_LAYERS, "layers in its encoder")
+    for size in (inputs, units, *(width for _, width in tables.values())):
+        _within(size, limits.MAX_UNITS, "units in a layer", least=1)
+    expected = encoder_shapes(dict(tables), units, len(lstm_names(encoder)) // 2, rows)
+    if {name: array.shape for name, array in encoder.items()} != expected or inputs % 2 or units % 8:
+        raise ValueError("its encoder's arrays do not match its vocabularies and templates")
 
 
 def _within(size: int, limit: int, what: str, least: int = 0) -> None:
@@ -79,7 +114,7 @@ def _within(size: int, limit: int, what: str, least: int = 0) -> None:
 
 def _load_stage(content: dict[str, Any]) -> Stage:
     _within(len(content["templates"]), limits.MAX_FEATURES, "templates", least=1)
-    _within(len(content["vocabularies"]), limits.MAX_FEATURES, "vocabularies", least=1)
+    _within(len(content["vocabularies"]), limits.MAX_FEATURES, "vocabularies")
     if len(set(content["templates"])) < len(content["templates"]):
         raise ValueError("a template occurs twice")
     for field, values in content["vocabularies"].items():

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from fastsr.engine.arcs import ArcSystem
+from fastsr.engine.encoder import ContextNetwork, Encoder, Encoding
 from fastsr.engine.features import Features
 from fastsr.engine.kernels import default_kernel
 from fastsr.engine.lexicon import Lexicon
@@ -46,6 +47,7 @@ class Stage:
 class Model:
     tagger: Stage
     parser: Stage | None  # None only while the tagger trains
+    encoder: Weights | None = None  # gives both stages their token rows, in place of tables
     language: str = "und"  # chooses the tokenizer's rules
     training: dict[str, Any] = field(default_factory=dict)  # the settings, data and dev scores
     kernel: str = field(default_factory=default_kernel)
@@ -56,21 +58,34 @@ class Model:
         return self.parser is not None and isinstance(self.parser.design.system, ArcSystem)
 
     @cached_property
-    def _tagger_network(self) -> Any:
-        return self.tagger.network(self.kernel, False)
-
-    @cached_property
-    def _parser_network(self) -> Any:
-        return self.parser and self.parser.network(self.kernel, self.dense)
+    def _networks(self) -> tuple[Encoder | None, Any, Any]:
+        tagger = self.tagger.network(self.kernel, False)
+        if self.encoder is None or self.parser is None:
+            return None, tagger, self.parser and self.parser.network(self.kernel, self.dense)
+        if self.dense:
+            raise ValueError("a model with an encoder has no dense pass")
+        return (
+            Encoder(self.encoder, self.tagger.design.lexicon, self.kernel),
+            ContextNetwork(tagger, self.encoder["tagger"]),
+            ContextNetwork(self.parser.network(self.kernel, False), self.encoder["parser"]),
+        )
 
     def pipeline(self) -> Pipeline:
         """Make a pipeline. All those of one model share its precomputed rows."""
+        encoder, *networks = self._networks
+
+        def scorers() -> tuple[Any, ...]:
+            if encoder is None:
+                return None, *(network and network.scorer() for network in networks)
+            encoding = Encoding(encoder)
+            return encoding, *(network.scorer(encoding) for network in networks)
+
         tagger, parser = self.tagger.design, self.parser and self.parser.design
-        networks = self._tagger_network, self._parser_network
         return Pipeline(
             tagger.system,
             tagger.lexicon,
             parser and parser.system,
             parser and parser.lexicon,
-            lambda: [network and network.scorer() for network in networks],
+            scorers,
+            encoder is not None,
         )

@@ -35,11 +35,27 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class EncoderRecipe:
+    """A BiLSTM that both stages read. It trains with them, on batches of sentences."""
+
+    widths: dict[str, int]  # of the embeddings that it reads, by spelling
+    units: int = 128  # in each direction
+    layers: int = 2
+    batch: int = 640  # tokens, or fewer on a small treebank
+    learning_rate: float = 0.003
+    weight_decay: float = 0.03
+    input_dropout: float = 0.25
+    dropout: float = 0.25
+    word_dropout: float = 1.5
+
+
+@dataclass(frozen=True)
 class Preset:
     tagger: Recipe
     constituents: Recipe
     arc_standard: Recipe
     arc_hybrid: Recipe
+    encoder: EncoderRecipe | None = None
 
     def parser(self, system: str) -> Recipe:
         return {"arc-standard": self.arc_standard, "arc-hybrid": self.arc_hybrid}.get(
@@ -134,6 +150,48 @@ def _arc_recipes(recipe: Recipe) -> tuple[Recipe, Recipe]:
     return recipe, replace(recipe, templates=recipe.templates + _FRONT)
 
 
+ENCODER = EncoderRecipe(
+    {
+        "lower": 72,
+        "shape": 16,
+        "prefix1": 8,
+        "prefix3": 12,
+        "suffix1": 8,
+        "suffix2": 12,
+        "suffix3": 16,
+        "suffix4": 16,
+    }
+)
+
+ACCURATE_TAGGER = Recipe(
+    templates=("q0:context", "s0:analysis"), hidden=128, learning_rate=0.002, dropout=0.1, explore_prob=0.5
+)
+
+ACCURATE = Recipe(
+    templates=(
+        *reads("q0 s0 s1 s0.first s0.last s1.first", "context"),
+        *reads("s0 s0.l s0.r s1 s1.l s1.r s2", "category"),
+        *reads("s0 s1", "length"),
+    ),
+    hidden=256,
+    widths={"length": 8, "category": 24},
+    learning_rate=0.0015,
+    dropout=0.15,
+    input_dropout=0.1,
+    max_epochs=60,
+    patience=4,
+)
+
+ACCURATE_ARCS = replace(
+    ACCURATE,
+    templates=(
+        *reads("q0 s0 s1 s2 s0.r1", "context"),
+        *reads("s0.l1 s0.l2 s0.r1 s1.l1 s1.r1 q0.l1 q0.l2", "relation"),
+        *reads("s0 s1", "distance"),
+    ),
+    widths={"distance": 8},
+)
+
 PRESETS = {
     "paper": Preset(
         TAGGER,
@@ -143,4 +201,5 @@ PRESETS = {
         ),
     ),
     "fast": Preset(TAGGER, FAST, *_arc_recipes(FAST_ARCS)),
+    "accurate": Preset(ACCURATE_TAGGER, ACCURATE, ACCURATE_ARCS, ACCURATE_ARCS, ENCODER),
 }

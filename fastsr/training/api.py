@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from fastsr.errors import InputError
+from fastsr.errors import FastsrError, InputError
+from fastsr.extras import require
 from fastsr.formats.files import check_output
 from fastsr.model.file import dump, load
 from fastsr.model.presets import PRESETS
@@ -17,6 +18,7 @@ from fastsr.training.job import Job
 from fastsr.training.options import Options, check_hyperparameters, tuned
 from fastsr.training.progress import Progress
 from fastsr.training.treebank import Path, Source, constituent_gold, dependency_gold, load_trees, tokens_of
+from fastsr.training.vectors import read_vectors
 from fastsr.trees.dependency import DependencyTree
 
 _HELD_OUT_SENTENCES = 2000
@@ -34,6 +36,7 @@ def train(
     no_morph: bool = False,
     heads: Path = "auto",
     heads_from: Source | None = None,
+    vectors: Path | None = None,
     language: str | None = None,
     epochs: int | None = None,
     seed: int = 1,
@@ -49,12 +52,19 @@ def train(
     """
     options = Options(preset, system, oracle, tags, not no_morph, language, epochs, seed, threads)
     hyperparameters = check_hyperparameters(hyperparameters)
+    if PRESETS[preset].encoder is not None:
+        try:
+            require("torch")
+        except ImportError as error:
+            raise FastsrError(f"to train the accurate preset, {error}") from error
+    elif vectors is not None:
+        raise InputError("word vectors need the accurate preset")
     sources, dev_sources, head_sources = [*_items(treebank), *more], _items(dev), _items(heads_from)
     checkpoint_path = None if output is None else f"{os.fspath(output)}.checkpoint"
     if output is not None and checkpoint_path is not None:
         inputs = [
             item
-            for item in (*sources, *dev_sources, *head_sources, heads)
+            for item in (*sources, *dev_sources, *head_sources, heads, vectors)
             if isinstance(item, str | os.PathLike)
         ]
         check_output(output, inputs)
@@ -74,6 +84,8 @@ def train(
         encoding,
         progress,
     )
+    if vectors is not None:
+        job.vectors = read_vectors(vectors, encoding)
     checkpoint = Checkpoint(checkpoint_path, checkpoint_path and job.identity() or None, resume)
     if resume and not checkpoint.phases:
         progress.say("no checkpoint to resume: starting afresh")
@@ -134,7 +146,7 @@ def plan(
     assert options.system is not None
     preset = PRESETS[options.preset]
     recipe = tuned(preset.parser(options.system), options, hyperparameters)
-    job = Job(trees, gold, dev, options.system, options, preset.tagger, recipe)
+    job = Job(trees, gold, dev, options.system, options, preset.tagger, recipe, preset.encoder)
     progress.say(
         f"training {options.system} with the {options.oracle} oracle and the {options.preset} preset "
         f"on {len(trees):,} trees ({sum(map(len, job.sentences)):,} tokens); language: {job.language}"

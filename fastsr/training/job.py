@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -13,16 +14,18 @@ from fastsr import __version__
 from fastsr.engine import arc_hybrid, arc_standard, shift_reduce_oracle
 from fastsr.engine.pipeline import Batch
 from fastsr.engine.system import Oracle
+from fastsr.extras import require
 from fastsr.model.model import Design, Model
-from fastsr.model.presets import Recipe
+from fastsr.model.presets import EncoderRecipe, Recipe
 from fastsr.scoring import evaluate
 from fastsr.training.corpus import count_vocabularies, encode_corpus, expand_templates
-from fastsr.training.epochs import Outcome, Run
+from fastsr.training.epochs import Outcome, Run, Trainable
 from fastsr.training.options import Options
-from fastsr.training.tagger import jackknife, tag, train_tagger
+from fastsr.training.tagger import jackknife, tag, tagger_trainer, train_tagger
 from fastsr.training.trainer import Trainer
 from fastsr.training.treebank import AnyTree, Gold, guess_language, sentence_of
-from fastsr.trees.sentence import Tokens
+from fastsr.training.vectors import Vectors
+from fastsr.trees.sentence import Tokens, make_tokens
 
 ORACLES: dict[tuple[str | None, str | None], Callable[[Any], Oracle]] = {
     ("shift-reduce", "static"): shift_reduce_oracle.StaticOracle,
@@ -46,6 +49,8 @@ class Job:
     options: Options
     tagger_recipe: Recipe
     recipe: Recipe
+    encoder: EncoderRecipe | None = None
+    vectors: Vectors | None = None
     tagged: Sequence[Tokens] = ()  # more data for the tagger alone
 
     def __post_init__(self) -> None:
@@ -57,7 +62,9 @@ class Job:
     def identity(self) -> dict[str, str]:
         """Describe all that the model depends on, so that a resumed run can tell if any of it changed."""
         settings = asdict(self.options) | asdict(self.recipe) | {"tagger": asdict(self.tagger_recipe)}
+        settings["encoder"] = self.encoder and asdict(self.encoder)
         data = {
+            "the word vectors": [self.vectors.words, map(bytes, self.vectors.values)] if self.vectors else [],
             "the training data": [self.sentences, [tokens.xpos for tokens in self.sentences], self.tagged],
             "the training trees or heads": [self.gold.analyses],
             "the dev data": [self.dev_sentences, map(str, self.dev)],
@@ -72,25 +79,47 @@ class Job:
 
     def train(self, run: Run) -> Model:
         with threadpool_limits(1, "blas"):
-            tagger = train_tagger(
-                [*self.sentences, *self.tagged], self.dev_sentences, self.tagger_recipe, run
+            outcome = (
+                self._train_in_turn(run) if self.encoder is None else self._train_jointly(self.encoder, run)
             )
-            sentences, dev = self.sentences, self.dev_sentences
-            if self.options.tags == "predicted":
-                tokens = sum(map(len, [*sentences, *self.tagged]))
-                epochs = min(tagger.epoch, max(2, round(_TOKENS_PER_FOLD / tokens)))
-                sentences = jackknife(sentences, self.tagged, self.tagger_recipe, epochs, run)
-                dev = tag(tagger.model, dev)
-            trainer = self.parser_trainer(sentences, run)
-            parser = run.fit(
-                "parser",
-                trainer,
-                lambda: Model(tagger.model.tagger, trainer.stage()),
-                self.metric,
-                lambda model: self.score(model, dev),
-                self.options.epochs,
+        return replace(outcome.model, language=self.language, training=self.summary(outcome))
+
+    def _train_in_turn(self, run: Run) -> Outcome:
+        tagger = train_tagger([*self.sentences, *self.tagged], self.dev_sentences, self.tagger_recipe, run)
+        sentences, dev = self.sentences, self.dev_sentences
+        if self.options.tags == "predicted":
+            tokens = sum(map(len, [*sentences, *self.tagged]))
+            epochs = min(tagger.epoch, max(2, round(_TOKENS_PER_FOLD / tokens)))
+            sentences = jackknife(sentences, self.tagged, self.tagger_recipe, epochs, run)
+            dev = tag(tagger.model, dev)
+        trainer = self.parser_trainer(sentences, run)
+        return self._fit(run, trainer, lambda: Model(tagger.model.tagger, trainer.stage()), dev)
+
+    def _train_jointly(self, encoder: EncoderRecipe, run: Run) -> Outcome:
+        """The parser reads no tags here, so there are none to jackknife. PyTorch gets the threads."""
+        torch = require("torch")
+        from fastsr.training.joint import JointTrainer
+
+        recipe = replace(self.tagger_recipe, word_dropout=encoder.word_dropout)
+        words = self.vectors.words if self.vectors else ()
+        tagger = tagger_trainer(self.sentences, recipe, run, "tagger", 1, list(encoder.widths), words)
+        parser = self.parser_trainer(self.sentences, replace(run, threads=1))
+        trainer = JointTrainer(tagger, parser, encoder, self.vectors, run.random("encoder"))
+        threads = torch.get_num_threads()
+        torch.set_num_threads(run.threads)
+        try:
+            return self._fit(
+                run, trainer, trainer.model, [make_tokens(tokens.words) for tokens in self.dev_sentences]
             )
-        return replace(parser.model, language=self.language, training=self.summary(parser))
+        finally:
+            torch.set_num_threads(threads)
+
+    def _fit(
+        self, run: Run, trainer: Trainable, export: Callable[[], Model], dev: Sequence[Tokens]
+    ) -> Outcome:
+        return run.fit(
+            "parser", trainer, export, self.metric, lambda model: self.score(model, dev), self.options.epochs
+        )
 
     def parser_trainer(self, sentences: Sequence[Tokens], run: Run) -> Trainer:
         templates = expand_templates(self.recipe.templates, sentences)
@@ -112,12 +141,19 @@ class Job:
 
     def summary(self, parser: Outcome) -> dict[str, Any]:
         """Describe the run for `fastsr info`. No time or path goes in, so that a seed reproduces the file."""
+        counts = sorted(Counter(word.lower() for tokens in self.sentences for word in tokens.words).values())[
+            ::-1
+        ]
+        ranks = sorted({min(round(1.5**power), len(counts)) for power in range(40)})
         return {
             "fastsr": __version__,
             **{name: value for name, value in asdict(self.options).items() if name != "language"},
             "trees": self.gold.note,
             "sentences": len(self.sentences),
             "tokens": sum(map(len, self.sentences)),
+            "word_frequencies": [[rank, counts[rank - 1]] for rank in ranks],  # for `fastsr bench`
+            "encoder": self.encoder and asdict(self.encoder),
+            "vectors": len(self.vectors.words) if self.vectors else 0,
             "dev_metric": self.metric,
             "dev_scores": [round(score, 2) for score in parser.scores],
             "best_epoch": parser.epoch,

@@ -38,17 +38,22 @@ def tagger_trainer(
     phase: str,
     threads: int,
     fields: Sequence[str] = (),
+    words: Sequence[str] = (),
 ) -> Trainer:
+    """Its lexicon also gets the `fields` that an encoder reads, and the `words` that have vectors."""
     gold = [list(analyses(tokens)) for tokens in sentences]
     counts = Counter(analysis for sentence in gold for analysis in sentence)
     # In this order, the analyses that agree with a given tag are one range of actions.
     inventory = sorted(counts, key=lambda analysis: (analysis[0] or "", analysis[1] or "", analysis[2]))
     action = {analysis: i for i, analysis in enumerate(inventory)}
     fields = [*fields, *(template.partition(":")[2] for template in recipe.templates), *PARTS]
+    vocabularies = count_vocabularies(fields, sentences, recipe.min_count)
+    if words:
+        vocabularies["lower"] = list(dict.fromkeys([*vocabularies["lower"], *words]))
     design = Design(
         "tagging",
         {"analyses": [[tag, xpos, dict(morph)] for tag, xpos, morph in inventory]},
-        count_vocabularies(fields, sentences, recipe.min_count),
+        vocabularies,
         list(recipe.templates),
     )
     bare = [make_tokens(tokens.words) for tokens in sentences]

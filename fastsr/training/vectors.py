@@ -1,0 +1,46 @@
+"""Pretrained word vectors, in the text format of word2vec, GloVe and fastText."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastsr.engine.spelling import count_spellings
+from fastsr.engine.weights import Array
+from fastsr.errors import InputError
+from fastsr.formats.files import input_name, read_lines
+from fastsr.training.treebank import Path
+
+MAX_WORDS = 100_000  # Such files list the commonest words first, and each word kept makes the model larger.
+
+
+class Vectors(NamedTuple):
+    words: list[str]  # as the `lower` field spells them
+    values: Array  # centred, with a mean square of 1
+
+
+def read_vectors(path: Path, encoding: str | None = None) -> Vectors:
+    rows: dict[str, Array] = {}
+    width = 0
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        word, _, rest = line.strip(" \t").replace("\t", " ").partition(" ")
+        if not word or (not rows and word.isdigit() and rest.strip().isdigit()):
+            continue  # a blank line, or the header that gives the counts
+        try:
+            with np.errstate(over="ignore"):
+                row = np.array(rest.split(), np.float32)
+        except ValueError:
+            raise InputError("expected a word and then its numbers", input_name(path), number) from None
+        width = width or len(row)
+        if not len(row) or len(row) != width or not np.isfinite(row).all():
+            raise InputError(f"expected a word and {width or 'its'} finite numbers", input_name(path), number)
+        for spelling in count_spellings({word: 1}, "lower"):
+            rows.setdefault(spelling, row)
+        if len(rows) >= MAX_WORDS:
+            break
+    if not rows:
+        raise InputError("the file has no vectors", input_name(path))
+    values = np.stack(list(rows.values()))
+    values -= values.mean(axis=0)
+    return Vectors(list(rows), values / (values.std() or np.float32(1)))
