@@ -75,6 +75,7 @@ def load_parts(content: dict[str, Any]) -> Model:
     if tagger["system"] != "tagging" or (parser and parser["system"] == "tagging"):
         raise ValueError("its tagger or its parser has the wrong transition system")
     model = Model(_load_stage(tagger), parser and _load_stage(parser))
+    _check_stages(model)
     if content["encoder"] is not None:
         model.encoder = unpack_arrays(content["encoder"], _HALF)
         _check_encoder(model.encoder, model)
@@ -105,6 +106,16 @@ def _check_encoder(encoder: Weights, model: Model) -> None:
     expected = encoder_shapes(dict(tables), units, len(lstm_names(encoder)) // 2, rows)
     if {name: array.shape for name, array in encoder.items()} != expected or inputs % 2 or units % 8:
         raise ValueError("its encoder's arrays do not match its vocabularies and templates")
+
+
+def _check_stages(model: Model) -> None:
+    """A tag that is not given has no symbol until the tagger gives it one, so nothing may read it sooner."""
+    tagger = model.tagger.design
+    if not set(tagger.features.sizes) & set(tagger.lexicon.fields) <= set(SPELLINGS):
+        raise ValueError("its tagger reads what it predicts")
+    gives_xpos = any(xpos is not None for _, xpos, _ in tagger.labels["analyses"])
+    if model.parser and "xpos" in model.parser.design.lexicon.fields and not gives_xpos:
+        raise ValueError("its parser reads XPOS, which its tagger never gives")
 
 
 def _within(size: int, limit: int, what: str, least: int = 0) -> None:
