@@ -162,6 +162,8 @@ cdef class Learner:
                 (self.settings.input_dropout, self.network.inputs), (self.settings.dropout, self.network.units)
             )
         ]
+        # Adam moves the embeddings of unfilled rows too, so they may not depend on an earlier pass.
+        self.batch.symbols[:, :] = 0
         cdef Worker* worker
         for thread in range(self.threads):
             worker = &self.workers[thread]
