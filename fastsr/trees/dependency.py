@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, SupportsFloat
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from fastsr.trees.conllu_text import conllu_block
 from fastsr.trees.sentence import Sentence, Tokens
 from fastsr.trees.tokens import copy_column, copy_morph, copy_tokens, offsets
+
+if TYPE_CHECKING:
+    from fastsr.drawing.picture import Picture
 
 _REPR_WORDS = 12
 
@@ -84,6 +87,17 @@ class DependencyTree:
 
     def _identity(self) -> tuple[object, ...]:
         return tuple(self._tokens.words), tuple(self.tags), tuple(self._heads), tuple(self._labels)
+
+    def _picture(self) -> Picture:
+        from fastsr.drawing.arcs import draw_arcs
+
+        tags = [upos or xpos or "" for upos, xpos in zip(self.tags, self.xpos, strict=True)]
+        return draw_arcs(self.words, tags, self._heads, self._labels)
+
+    def _repr_svg_(self) -> str:
+        from fastsr.drawing.picture import svg
+
+        return svg(self._picture())
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, DependencyTree):

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from fastsr.errors import InputError
+from fastsr.extras import require
 from fastsr.trees.convert import Row, flatten, read_dict
 from fastsr.trees.escapes import unescape, unescape_label
 from fastsr.trees.flat import FlatTree, pack_phrases
 from fastsr.trees.notation import scan_brackets
 from fastsr.trees.sentence import Sentence, Tokens
 from fastsr.trees.tokens import copy_column, copy_morph, copy_tokens, offsets
+
+if TYPE_CHECKING:
+    from fastsr.drawing.picture import Picture
 
 _REPR_LENGTH = 200
 
@@ -186,7 +190,7 @@ class Tree:
 
     def to_nltk(self) -> Any:
         """Return an `nltk.Tree` with the same labels and words."""
-        nltk_tree, flat = _nltk_tree(), self._flat
+        nltk_tree, flat = require("nltk").Tree, self._flat
         built: dict[int, Any] = {}
         for node in flat.preorder(self._node):
             built[node] = nltk_tree(flat.row(node)[0], [flat.tokens.words[~node]] if node < 0 else [])
@@ -197,7 +201,7 @@ class Tree:
     @classmethod
     def from_nltk(cls, tree: Any) -> Tree:
         """Copy an `nltk.Tree` whose words each have a tag above them, or are (word, tag) pairs."""
-        nltk_tree = _nltk_tree()
+        nltk_tree = require("nltk").Tree
 
         def split(node: Any) -> tuple[str, list[Any]]:
             if isinstance(node, nltk_tree):
@@ -214,6 +218,23 @@ class Tree:
     def _identity(self) -> tuple[object, ...]:
         brackets = tuple(row[:3] for row in self._flat.rows(self._node))
         return tuple(self.words), tuple(self.tags), brackets
+
+    def _picture(self) -> Picture:
+        from fastsr.drawing.phrases import draw_phrases
+
+        flat, nodes = self._flat, self._flat.preorder(self._node)
+        places = {node: place for place, node in enumerate(nodes)}
+        return draw_phrases(
+            [flat.row(node)[0] for node in nodes],
+            [-1, *(places[flat.parent(node)] for node in nodes[1:])],
+            [place for node, place in places.items() if node < 0],
+            self.words,
+        )
+
+    def _repr_svg_(self) -> str:
+        from fastsr.drawing.picture import svg
+
+        return svg(self._picture())
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Tree):
@@ -239,14 +260,6 @@ class Tree:
 def _split_brackets(node: list[Any]) -> tuple[str, list[Any]]:
     children = [unescape(child) if isinstance(child, str) else child for child in node[1:]]
     return unescape_label(node[0]), children
-
-
-def _nltk_tree() -> Any:
-    try:
-        from nltk import Tree as NltkTree
-    except ImportError:
-        raise ImportError("this needs NLTK: pip install nltk") from None
-    return NltkTree
 
 
 def build_tree(
