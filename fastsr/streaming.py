@@ -30,6 +30,7 @@ class ParseOptions:
     root: str | None = None
     kbest: int | None = None
     keep_going: bool = False
+    first_number: int = 1  # the first sent_id in CoNLL-U, for a shard that continues another
 
     def format_for(self, parser: Parser) -> str:
         """Name the output format, whose default depends on the kind of model."""
@@ -38,7 +39,9 @@ class ParseOptions:
     def writer_for(self, parser: Parser) -> Callable[[Any], str]:
         """Return a function from a sentence's result to its text. Refuse flags that do not go together."""
         format = self.format_for(parser)
-        write = make_writer(format, dependency=parser._dependency, root=self.root)
+        write = make_writer(
+            format, dependency=parser._dependency, root=self.root, first_number=self.first_number
+        )
         if self.kbest is None:
             return write
         if format != "json":

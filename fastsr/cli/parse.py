@@ -14,6 +14,7 @@ import click
 from fastsr import limits
 from fastsr.cli import options, say
 from fastsr.errors import InputError
+from fastsr.extras import require
 from fastsr.formats import INPUT_FORMATS, OUTPUT_FORMATS
 from fastsr.formats.files import check_output, input_name, is_terminal, open_output
 
@@ -88,9 +89,11 @@ def command(
 
     if scheduler is not None and output is not None:
         try:
-            from fastsr.integrations.dask import parse_shards
+            require("dask.distributed")
         except ImportError as error:
-            raise InputError(f"--scheduler needs Dask's `distributed` package: {error}") from None
+            raise InputError(str(error), "--scheduler") from None
+        from fastsr.integrations.dask import parse_shards
+
         failures = parse_shards(parser, paths, output, settings, scheduler, report)
     else:
         if "-" in paths and is_terminal("-") and settings.input_format is None:

@@ -70,10 +70,10 @@ def _check(format: str, dependency: bool, root: str | None) -> None:
         raise InputError(f"the label of --root cannot hold spaces or parentheses: {root!r}")
 
 
-def make_writer(format: str, *, dependency: bool, root: str | None = None) -> Writer:
+def make_writer(format: str, *, dependency: bool, root: str | None = None, first_number: int = 1) -> Writer:
     """Return a function from each tree of a run to its text, line ends included."""
     _check(format, dependency, root)
-    numbers = count(1)
+    numbers = count(first_number)
 
     def brackets(tree: Any) -> str:
         flat = tree._flat

@@ -1,0 +1,166 @@
+"""A directory of parsed shards, one for each input file, that a later run can finish.
+
+A shard counts as finished only if its receipt names this model, these options, this input and the shard's own
+bytes. So a crash at any point costs work, and never gives a wrong result.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fastsr import __version__
+from fastsr.batching import check_length
+from fastsr.errors import InputError
+from fastsr.formats import read_sentences
+from fastsr.formats.files import open_output
+from fastsr.parser import Parser
+from fastsr.streaming import ParseOptions, parse_files
+
+_PRIVATE = ".fastsr"
+_ENDINGS = {"brackets": "mrg", "pretty": "mrg", "conllu": "conllu", "json": "jsonl"}
+_SHARD = re.compile(rf"part-\d{{5,}}\.(?:{'|'.join(_ENDINGS.values())})(?:\.gz)?")
+_FAILURES_KEPT = 1000  # in one receipt
+
+
+class Shard(NamedTuple):
+    source: Path
+    target: Path
+    staging: Path  # the run's directory for unfinished files
+
+
+class Receipt(NamedTuple):
+    origin: dict[str, Any]
+    sha256: str
+    failures: int
+    causes: list[tuple[str, int | None]]  # of the first failures, with their lines
+    unknown_tags: bool
+
+
+def _receipt_path(target: Path) -> Path:
+    return target.parent / _PRIVATE / f"{target.name}.receipt"
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def plan(paths: list[str], directory: str, format: str) -> list[Shard]:
+    """Name the shards so that they sort in the order of the inputs. Nothing is written yet."""
+    folder = Path(directory).absolute()
+    if folder.exists() and not folder.is_dir():
+        raise InputError("with --scheduler the output is a directory, and this is a file", directory)
+    for path in paths:
+        if not os.path.isfile(path):
+            cause = "workers can read only regular files" if os.path.exists(path) else "no such file"
+            raise InputError(cause, path)
+        real = Path(path).resolve()
+        if real.parent == folder.resolve() and _SHARD.fullmatch(real.name):
+            raise InputError("this input is a shard in the output directory; choose another directory", path)
+    staging = folder / _PRIVATE / f"run-{os.urandom(8).hex()}"
+    ending = _ENDINGS[format] + ".gz" * (folder.suffix.lower() == ".gz")
+    digits = max(5, len(str(len(paths) - 1)))
+    return [
+        Shard(Path(path).absolute(), folder / f"part-{number:0{digits}}.{ending}", staging)
+        for number, path in enumerate(paths)
+    ]
+
+
+@contextmanager
+def claimed(shards: list[Shard]) -> Iterator[None]:
+    """Make the directory this run's.
+
+    Dask cannot stop a running task, so those of an interrupted run may still be at work. Once their staging
+    directory is gone, they can replace no shard.
+    """
+    staging = shards[0].staging
+    for earlier in staging.parent.glob("run-*"):
+        shutil.rmtree(earlier, ignore_errors=True)
+    staging.mkdir(parents=True)
+    try:
+        yield
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def remove_others(shards: list[Shard]) -> int:
+    """Remove and count the shards of earlier runs that are no part of this one. Other files stay."""
+    current = {shard.target for shard in shards}
+    others = [
+        path
+        for path in shards[0].target.parent.iterdir()
+        if path not in current and _SHARD.fullmatch(path.name) and _receipt_path(path).exists()
+    ]
+    for path in others:
+        path.unlink()
+        _receipt_path(path).unlink()
+    return len(others)
+
+
+def _check_visible(shard: Shard) -> None:
+    for path, needed in ((shard.source, shard.source), (shard.target.parent, shard.staging)):
+        if not needed.exists():
+            raise InputError("a worker cannot see this; all machines need it under the same path", str(path))
+
+
+def count_numbered(parser: Parser, shard: Shard, options: ParseOptions) -> int:
+    """Count the sentences of an input that take a number in CoNLL-U."""
+    _check_visible(shard)
+    count = 0
+    for sentence in read_sentences(
+        shard.source,
+        options.input_format,
+        tokenizer=parser._tokenizer,
+        encoding=options.encoding,
+        keep_going=options.keep_going,
+    ):
+        if not isinstance(sentence, InputError) and len(sentence):
+            with suppress(InputError):
+                check_length(sentence, parser._beam)
+                count += 1
+    return count
+
+
+def _finished(target: Path, origin: dict[str, Any]) -> Receipt | None:
+    try:
+        receipt = Receipt(**json.loads(_receipt_path(target).read_bytes()))
+        return receipt if receipt.origin == origin and receipt.sha256 == _sha256(target) else None
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def write_shard(parser: Parser, shard: Shard, options: ParseOptions) -> Receipt:
+    """Parse one input into its shard, unless that is finished. Any number of attempts may overlap."""
+    _check_visible(shard)
+    origin = {
+        "fastsr": __version__,
+        "model": parser._file.sha256,
+        "beam": parser._beam,
+        "options": asdict(options),
+        "input": str(shard.source),  # Its ending chooses the format, and errors in the output name it.
+        "input_sha256": _sha256(shard.source),
+    }
+    if receipt := _finished(shard.target, origin):
+        return receipt
+
+    causes: list[tuple[str, int | None]] = []
+
+    def note(error: InputError) -> None:
+        if len(causes) < _FAILURES_KEPT:
+            causes.append((error.cause, error.line))
+
+    staged = shard.staging / f"{os.urandom(8).hex()}-{shard.target.name}"
+    with open_output(staged) as output:
+        failures = parse_files(parser, [shard.source], output, options, note)
+    receipt = Receipt(origin, _sha256(staged), failures, causes, parser._warned)
+    with open_output(_receipt_path(shard.target)) as output:
+        json.dump(receipt._asdict(), output)
+    staged.replace(shard.target)
+    return receipt

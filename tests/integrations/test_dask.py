@@ -1,0 +1,184 @@
+"""On a real cluster of two local processes."""
+
+import gzip
+import os
+import signal
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import toy
+from click.testing import CliRunner
+
+import fastsr
+from fastsr.cli import main
+from fastsr.streaming import ParseOptions
+
+distributed = pytest.importorskip("distributed")
+
+from fastsr.integrations import dask as adapter  # noqa: E402
+from fastsr.integrations import shards  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
+    with (
+        distributed.LocalCluster(**settings, dashboard_address="127.0.0.1:0") as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def corpus(folder, files=3, sentences=20, copies=1):
+    paths = [folder / f"{files - number}.tok" for number in range(files)]  # not in the order of their names
+    for seed, path in enumerate(paths):
+        path.write_text("".join(" ".join(words) + "\n" for words in toy.sentences(sentences, seed)) * copies)
+    return paths
+
+
+def parse(*arguments):
+    return CliRunner().invoke(main, ["parse", *map(str, arguments)], catch_exceptions=False)
+
+
+def joined(folder):
+    return b"".join(path.read_bytes() for path in sorted(folder.glob("part-*")))
+
+
+def inodes(folder):
+    return [(path.stat().st_ino, path.stat().st_mtime_ns) for path in sorted(folder.glob("part-*"))]
+
+
+@pytest.fixture
+def run(client, tmp_path):
+    """Parse on the cluster, and check that one process gives the same."""
+
+    def run(*arguments):
+        result = parse(*arguments, "--scheduler", client.scheduler.address, "-o", tmp_path / "out")
+        alone = parse(*arguments)
+        assert (result.exit_code, joined(tmp_path / "out")) == (alone.exit_code, alone.stdout_bytes)
+        return result
+
+    return run
+
+
+def test_bag_keeps_order_and_loads_the_model_once_per_worker(client, toy_model):
+    import dask.bag
+
+    def loads():
+        from fastsr.parser import _shared_model
+
+        return _shared_model.cache_info().misses
+
+    sentences, before = toy.sentences(100), client.run(loads)
+    trees = adapter.parse_bag(dask.bag.from_sequence(sentences, npartitions=10), toy_model)
+    assert client.compute(trees).result() == list(fastsr.Parser(toy_model).parse_many(sentences))
+    assert all(count - before[worker] <= 1 for worker, count in client.run(loads).items())
+    with pytest.raises(fastsr.InputError, match="takes a Dask Bag"):
+        adapter.parse_bag(sentences, toy_model)
+
+
+def test_column_keeps_its_index_and_missing_values(client, toy_model):
+    pandas, dataframe = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    parser, texts = fastsr.Parser(toy_model), ["it sleeps.", None, "", "the cat sees a dog."]
+    frame = dataframe.from_pandas(pandas.DataFrame({"text": texts}, index=[5, 5, 7, 9]), npartitions=2)
+    result = client.compute(frame.assign(tree=adapter.parse_column(frame["text"], parser))).result()
+    assert list(result.index) == [5, 5, 7, 9]
+    expected = [str(parser.parse(texts[0])), "missing", "", str(parser.parse(texts[3]))]
+    assert list(result["tree"].fillna("missing")) == expected
+    assert adapter.parse_column(frame["text"], parser, to="json").compute()[9].startswith('{"words": ["the"')
+    with pytest.raises(fastsr.InputError, match="cannot write conllu"):
+        adapter.parse_column(frame["text"], parser, to="conllu")
+
+
+def test_a_rerun_redoes_only_what_changed(run, toy_model, tmp_path):
+    paths, out = corpus(tmp_path, files=5), tmp_path / "out"
+    assert run(toy_model, *paths).exit_code == 0
+    before, stat = inodes(out), paths[1].stat()
+    paths[1].write_text(paths[1].read_text().replace("the", "old"))
+    os.utime(paths[1], ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    (out / "part-00002.mrg").write_text("(ROOT")
+    (out / "part-00003.mrg").unlink()
+    run(toy_model, *paths, "--threads", 2)
+    assert [a == b for a, b in zip(before, inodes(out), strict=True)] == [True, False, False, False, True]
+
+
+def test_another_runs_shards_are_never_taken_for_finished(run, toy_model, toy_treebank, tmp_path):
+    paths, out, other = corpus(tmp_path), tmp_path / "out", tmp_path / "other.msgpack"
+    fastsr.train(toy_treebank / "dev.mrg", output=other, **toy.TINY)
+    run(toy_model, *paths)
+    arguments = [other, *paths]
+    for flags in ([], ["--beam", 2], ["--root", "TOP"], ["--to", "pretty"]):
+        before, arguments = inodes(out), arguments + flags
+        run(*arguments)
+        assert not set(before) & set(inodes(out))
+    run(other, *reversed(paths))
+    (out / "notes.txt").write_text("mine")
+    assert "removed" in run(other, paths[0], "--to", "json", "--kbest", 2).stderr
+    assert sorted(os.listdir(out)) == [".fastsr", "notes.txt", "part-00000.jsonl"]
+
+
+def test_conllu_is_numbered_through_and_failures_are_remembered(run, toy_dependency_model, tmp_path):
+    paths = corpus(tmp_path)
+    paths[0].write_bytes(b"it sleeps\n\ncaf\xe9\nit sings\n")
+    for _ in range(2):
+        result = run(toy_dependency_model, *paths, "--keep-going")
+        assert result.exit_code == 1
+        assert "3.tok, line 3" in result.stderr
+
+
+def test_a_bad_file_leaves_no_shard_and_the_others_finish(client, toy_model, tmp_path):
+    paths, out = corpus(tmp_path), tmp_path / "out.gz"
+    paths[0].write_bytes(b"it sleeps\ncaf\xe9\n")
+    result = parse(toy_model, *paths, "--scheduler", client.scheduler.address, "-o", out)
+    assert result.exit_code == 2
+    assert "3.tok, line 2" in result.stderr
+    assert gzip.decompress(joined(out)) == parse(toy_model, *paths[1:]).stdout_bytes
+
+
+def test_a_task_of_an_earlier_run_cannot_replace_a_shard(toy_model, tmp_path, monkeypatch):
+    paths = list(map(str, corpus(tmp_path, files=1)))
+    earlier, later = (shards.plan(paths, str(tmp_path / "out"), "brackets") for _ in range(2))
+
+    def overtaken(*_):
+        with shards.claimed(later):
+            return 0
+
+    monkeypatch.setattr(shards, "parse_files", overtaken)
+    with shards.claimed(earlier), pytest.raises(fastsr.InputError, match="cannot write"):
+        shards.write_shard(fastsr.Parser(toy_model), earlier[0], ParseOptions())
+    assert joined(tmp_path / "out") == b""
+
+
+def test_wrong_usage(toy_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(adapter, "_CONNECT_SECONDS", 0.2)
+    (path,) = corpus(tmp_path, files=1)
+    (tmp_path / "part-00000.mrg").write_text(toy.brackets(1))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        for source, output, message in [
+            (path, tmp_path / "out", "cannot reach a Dask scheduler"),
+            (path, path, "the output is a directory"),
+            (tmp_path / "absent", tmp_path / "out", "no such file"),
+            (tmp_path / "part-00000.mrg", tmp_path, "this input is a shard"),
+        ]:
+            result = parse(toy_model, source, "--scheduler", address, "-o", output)
+            assert (result.exit_code, message in result.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_worker_is_killed_mid_run(client, toy_model, tmp_path):
+    paths, out = corpus(tmp_path, files=6, sentences=100, copies=60), tmp_path / "out"
+    parser, victim = fastsr.Parser(toy_model), next(iter(client.run(os.getpid).values()))
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(adapter.parse_shards, parser, paths, out, ParseOptions(), client.scheduler.address)
+        while len(list(out.glob(".fastsr/run-*/.*.part"))) < 2:  # until both workers are writing
+            assert not job.done(), job.exception()
+            time.sleep(0.001)
+        os.kill(victim, signal.SIGKILL)
+        assert not job.done()
+        assert job.result(timeout=120) == 0
+    assert joined(out) == parse(toy_model, *paths).stdout_bytes
+    assert {path.suffix for path in out.rglob("*") if path.is_file()} == {".mrg", ".receipt"}
