@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fastsr import limits
+from fastsr.engine.features import CONTEXT
 from fastsr.engine.spelling import SPELLINGS
 from fastsr.engine.weights import EMBEDDING, Weights, encoder_shapes, lstm_names, shapes
 from fastsr.errors import ModelError
@@ -79,6 +80,8 @@ def load_parts(content: dict[str, Any]) -> Model:
     if content["encoder"] is not None:
         model.encoder = unpack_arrays(content["encoder"], _HALF)
         _check_encoder(model.encoder, model)
+    elif any(name.endswith(f":{CONTEXT}") for name in tagger["templates"] + (parser or tagger)["templates"]):
+        raise ValueError("its templates read an encoder, and it has none")
     return model
 
 
