@@ -125,7 +125,7 @@ def forward(design, weights, features, legal):
     return hidden, logits - np.logaddexp.reduce(logits)
 
 
-def variant(parser, beam=1, **changes):
+def variant(parser, /, beam=1, **changes):
     """Return a parser whose model has some fields replaced."""
     return Parser._of(parser._file._replace(model=replace(parser._file.model, **changes)), beam=beam)
 

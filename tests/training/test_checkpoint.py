@@ -1,0 +1,128 @@
+"""An interrupted run, resumed, gives the model of an unbroken one."""
+
+import os
+import shutil
+
+import pytest
+import toy
+
+import fastsr
+from fastsr import InputError, ModelError
+from fastsr.training.checkpoint import Checkpoint
+from fastsr.training.trainer import Trainer
+
+
+def train(folder, ending="mrg", **settings):
+    settings = toy.TINY | {"epochs": 3, "output": folder / "model"} | settings
+    fastsr.train(folder / f"train.{ending}", dev=folder / f"dev.{ending}", **settings)
+    return (folder / "model").read_bytes()
+
+
+def train_keeping_checkpoints(folder, monkeypatch, **settings):
+    """Return the model, and by phase each checkpoint that a killed run could have left."""
+    left, save = {}, Checkpoint.save
+
+    def keep(checkpoint, phase, record):
+        save(checkpoint, phase, record)
+        left.setdefault(phase, []).append((folder / "model.checkpoint").read_bytes())
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "save", keep)
+        return train(folder, **settings), left
+
+
+@pytest.mark.parametrize(
+    ("ending", "settings"),
+    [
+        ("mrg", {"tags": "predicted"}),
+        ("mrg", {"preset": "paper", "batch": 1}),
+        ("mrg", {"batch": 4096}),  # No epoch fills a batch.
+        ("conllu", {"tags": "predicted", "threads": 2}),
+    ],
+    ids=str,
+)
+def test_resuming_in_any_phase_gives_the_same_model(tmp_path, monkeypatch, ending, settings):
+    folder = toy.write_treebank(tmp_path, ending, train=12, dev=5)
+    expected, left = train_keeping_checkpoints(folder, monkeypatch, ending=ending, **settings)
+    assert set(left) == {"tagger", "parser", *["jackknife"] * ("tags" in settings)}
+    for phase, checkpoints in left.items():
+        for i in sorted({0, len(checkpoints) // 2, len(checkpoints) - 1}):
+            os.remove(folder / "model")
+            (folder / "model.checkpoint").write_bytes(checkpoints[i])
+            assert train(folder, ending, resume=True, **settings) == expected, (phase, i)
+            assert not (folder / "model.checkpoint").exists()
+
+
+@pytest.fixture(scope="module")
+def broken_off(tmp_path_factory):
+    """A folder whose run met Ctrl-C in the parser's second epoch."""
+    folder, epoch = toy.write_treebank(tmp_path_factory.mktemp("run"), "mrg", train=20, dev=5), Trainer.epoch
+
+    def interrupted(trainer, number, *arguments):
+        loss = epoch(trainer, number, *arguments)
+        if trainer.design.name != "tagging" and number == 2:
+            raise KeyboardInterrupt
+        return loss
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Trainer, "epoch", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            train(folder)
+    return folder
+
+
+@pytest.fixture
+def folder(broken_off, tmp_path):
+    return shutil.copytree(broken_off, tmp_path / "moved")
+
+
+def test_a_resumed_run_repeats_no_finished_epoch(folder, capsys):
+    assert sorted(os.listdir(folder)) == ["dev.mrg", "model.checkpoint", "train.mrg"]
+    resumed = train(folder, resume=True, quiet=False)
+    epochs = [line.split(":")[0] for line in capsys.readouterr().err.splitlines() if "loss" in line]
+    assert epochs == ["parser epoch 2", "parser epoch 3"]
+    assert resumed == train(folder)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"seed": 2}, "seed"),
+        ({"hidden": 16}, "hidden"),
+        ({"threads": 2}, "threads"),
+        ({"oracle": "static"}, "oracle"),
+        ({"epochs": 9}, "epochs"),
+        ({"heads": "left"}, "heads"),
+    ],
+)
+def test_changed_settings_are_refused(folder, settings, name):
+    checkpoint = (folder / "model.checkpoint").read_bytes()
+    with pytest.raises(InputError, match=f"cannot resume.*{name}"):
+        train(folder, resume=True, **settings)
+    assert (folder / "model.checkpoint").read_bytes() == checkpoint
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("train.mrg", " the)", " this)", "training data"),
+        ("train.mrg", "(DT", "(PDT", "training data"),
+        ("train.mrg", "Sing", "Dual", "training data"),
+        ("train.mrg", "(PP", "(ADVP", "training trees"),
+        ("dev.mrg", "(VP", "(NP", "dev data"),
+    ],
+)
+def test_changed_data_is_refused(folder, name, old, new, cause):
+    (folder / name).write_text((folder / name).read_text().replace(old, new, 1))
+    with pytest.raises(InputError, match=f"cannot resume.*{cause}"):
+        train(folder, resume=True)
+
+
+def test_a_damaged_checkpoint_is_refused_and_a_missing_one_starts_afresh(folder, capsys):
+    path = folder / "model.checkpoint"
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(ModelError, match="cut short"):
+        train(folder, resume=True)
+    path.unlink()
+    train(folder, resume=True, quiet=False)
+    assert "starting afresh" in capsys.readouterr().err
