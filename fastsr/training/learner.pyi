@@ -1,0 +1,33 @@
+from concurrent.futures import Executor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastsr.engine.system import Oracle, TransitionSystem
+from fastsr.engine.weights import Array
+from fastsr.model.presets import Recipe
+from fastsr.training.corpus import Corpus
+from fastsr.training.optimizers import Optimizer
+
+class Learner:
+    def __init__(
+        self,
+        system: TransitionSystem,
+        oracle: Oracle,
+        optimizer: Optimizer,
+        corpus: Corpus,
+        settings: Recipe,
+        threads: int,
+    ) -> None: ...
+    def begin(
+        self,
+        order: NDArray[np.int64],
+        explores: NDArray[np.uint8],
+        explore_prob: float,
+        random: np.random.Generator,
+    ) -> None: ...
+    def read_context(self, context: Array, context_delta: Array, starts: NDArray[np.int64]) -> None: ...
+    @property
+    def thread_count(self) -> int: ...
+    def totals(self) -> tuple[float, int, int]: ...
+    def run(self, updates: int, pool: Executor | None = None) -> bool: ...
