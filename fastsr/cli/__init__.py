@@ -66,7 +66,7 @@ class _Program(click.Group):
         except BrokenPipeError:
             _discard_output()
             ctx.exit(_SIGNALLED + signal.SIGPIPE)
-        except FastsrError as error:
+        except (FastsrError, ImportError) as error:  # The second names a missing optional library.
             say("error", error)
         except OSError as error:
             cause = error.strerror or error

@@ -27,7 +27,7 @@ _WARM_UP_SENTENCES = 100
 
 
 def _beams(ctx: click.Context, parameter: click.Parameter, value: str) -> list[int]:
-    width = click.IntRange(1, limits.MAX_BEAM)
+    width: Any = click.IntRange(1, limits.MAX_BEAM)
     return list(dict.fromkeys(width.convert(part, parameter, ctx) for part in value.split(",")))
 
 

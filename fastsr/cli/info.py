@@ -12,25 +12,40 @@ import click
 from fastsr.cli import options
 
 if TYPE_CHECKING:
+    from fastsr.engine.weights import Weights
     from fastsr.model.model import Stage
 
 _KEY_WIDTH, _WIDTH = 22, 100
 _JSON_ONLY = ("word_frequencies",)  # for programs to read
 
 
-def _stage(stage: Stage) -> dict[str, Any]:
+def _sizes(weights: Weights) -> dict[str, Any]:
     from fastsr.engine.weights import EMBEDDING
 
-    design, weights = stage.design, stage.weights
     return {
-        "actions": len(weights["output"]),
-        "hidden_units": len(weights["hidden"]),
         "parameters": sum(array.size for array in weights.values()),
         "embedding_sizes": {
             name.removeprefix(EMBEDDING): array.shape[1]
             for name, array in weights.items()
             if name.startswith(EMBEDDING)
         },
+    }
+
+
+def _encoder(weights: Weights) -> dict[str, Any]:
+    from fastsr.engine.weights import lstm_names
+
+    # Each layer has two directions, and each unit four gates.
+    units = len(weights["lstm0.forward.input"]) // 4
+    return {"layers": len(lstm_names(weights)) // 2, "units_each_way": units, **_sizes(weights)}
+
+
+def _stage(stage: Stage) -> dict[str, Any]:
+    design, weights = stage.design, stage.weights
+    return {
+        "actions": len(weights["output"]),
+        "hidden_units": len(weights["hidden"]),
+        **_sizes(weights),
         "vocabulary_sizes": {field: len(values) for field, values in design.lexicon.vocabularies.items()},
         "templates": list(design.templates),
     }
@@ -63,20 +78,21 @@ def describe(name: str) -> dict[str, Any]:
         "tags": sorted({tag for tag, _, _ in model.tagger.design.labels["analyses"] if tag}),
         "kernel": model.kernel,
         "available_kernels": list(AVAILABLE),
+        "encoder": model.encoder and _encoder(model.encoder),
         "parser": _stage(model.parser),
         "tagger": _stage(model.tagger),
         "training": model.training,
     }
 
 
-def _inline(value: Any) -> str:
+def _inline(value: Any, nested: bool = False) -> str:
     if isinstance(value, dict):
-        return " ".join(f"{key}={_inline(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return " ".join(
-            f"[{_inline(item)}]" if isinstance(item, list | dict) else str(item) for item in value
-        )
-    return "-" if value is None else str(value)
+        text = " ".join(f"{key}={_inline(item, True)}" for key, item in value.items())
+    elif isinstance(value, list):
+        text = " ".join(_inline(item, True) for item in value)
+    else:
+        return "-" if value is None else str(value)
+    return f"({text})" if nested else text
 
 
 def _rows(record: dict[str, Any], indent: str = "") -> Iterator[str]:

@@ -60,6 +60,7 @@ def _check_inputs(paths: list[str], to_stdout: bool) -> None:
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     arguments: tuple[str, ...],
     beam: int,
     threads: int,

@@ -1,14 +1,17 @@
 """fastsr train: a treebank in, a model out."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from fastsr.cli import options
 from fastsr.training.options import CHOICES, HYPERPARAMETERS, Options
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-def _choice(name: str, help: str) -> Any:
+
+def _choice(name: str, help: str) -> Callable[[Function], Function]:
     default = getattr(Options, name)
     kind = click.Choice(CHOICES[name], case_sensitive=False)
     return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
@@ -38,6 +41,7 @@ def _choice(name: str, help: str) -> Any:
 @click.option(
     "--heads-from", multiple=True, metavar="DEPS", help="Take heads from this dependency file. Repeatable."
 )
+@click.option("--vectors", metavar="FILE", help="Pretrained word vectors, as text, for the accurate preset.")
 @click.option("--language", metavar="CODE", help="Chooses the tokenizer's rules. By default it is guessed.")
 @click.option("--epochs", type=int, metavar="N", help="By default, until the dev score stalls.")
 @click.option(
