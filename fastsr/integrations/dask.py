@@ -3,6 +3,7 @@
 The parser is one node of the task graph. So it goes to each worker once, and outlives any worker that dies.
 """
 
+import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -64,6 +65,21 @@ def parse_column(column: Any, parser: Model = "en", *, to: str | None = None, re
 
 
 @contextmanager
+def _without_logged_tracebacks() -> Iterator[None]:
+    """The client logs each failed attempt to reconnect, and our own error says the same in a line."""
+
+    def plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(plain)
+
+
+@contextmanager
 def _connected(address: str) -> Iterator[Any]:
     distributed = require("dask.distributed")
     try:
@@ -72,7 +88,7 @@ def _connected(address: str) -> Iterator[Any]:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address!r}: {error}") from None
-    with client:
+    with _without_logged_tracebacks(), client:
         if not client.nthreads():
             warnings.warn("the scheduler has no workers yet; waiting for one", stacklevel=2)
         try:
@@ -107,7 +123,7 @@ def parse_shards(
     """
     options.writer_for(parser)
     format = options.format_for(parser)
-    plan = shards.plan(list(map(fspath, paths)), fspath(directory), format)
+    plan = shards.plan([fspath(path) for path in paths], fspath(directory), format)
     if not plan:
         raise InputError("there are no files to parse")
     with _connected(scheduler) as client, shards.claimed(plan):
