@@ -117,7 +117,8 @@ class Parser:
             output.write(self._file.data)
 
     def __repr__(self) -> str:
-        return f"<fastsr.Parser {self._name or self._file.sha256[:12]} beam={self._beam} threads={self._threads}>"
+        name = self._name or self._file.sha256[:12]
+        return f"<fastsr.Parser {name} beam={self._beam} threads={self._threads}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._name or self._file.data, self._file.sha256, self._beam, self._threads)

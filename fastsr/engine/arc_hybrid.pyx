@@ -16,7 +16,9 @@ cdef class ArcHybrid(ArcSystem):
             add_actions(legal, 0, self.shift)
         self.add_shift_and_right(state, sentence, legal)
 
-    cdef void apply(self, const State* state, int action, const Input* sentence, State* result) noexcept nogil:
+    cdef void apply(
+        self, const State* state, int action, const Input* sentence, State* result
+    ) noexcept nogil:
         if action == self.shift:
             self.push(state, result)
         elif action > self.shift:
@@ -65,7 +67,7 @@ cdef int right_cost(const State* state, const int32_t* gold) noexcept nogil:
 
 
 cdef int shift_cost(const State* state, const int32_t* gold) noexcept nogil:
-    """SHIFT loses b's head if that is on the stack below s0, as the root is, and b's dependents on the stack."""
+    """SHIFT loses b's head if that is on the stack below s0, as the root is, and b's dependents there."""
     cdef int governor = gold[COLUMNS * state.next + GOVERNOR]
     cdef int cost = state.depth and governor == NO_TOKEN
     cdef const State* item = state
@@ -110,4 +112,5 @@ cdef class DynamicOracle(ArcOracle):
         cdef const int32_t* s0 = gold + COLUMNS * state.top.head
         if action < self.system.shift:
             return left_cost(state, gold) + (s0[GOVERNOR] == state.next and action != s0[RELATION])
-        return right_cost(state, gold) + (s0[GOVERNOR] == state.below.top.head and action != self.right_action(s0))
+        mislabelled = s0[GOVERNOR] == state.below.top.head and action != self.right_action(s0)
+        return right_cost(state, gold) + mislabelled

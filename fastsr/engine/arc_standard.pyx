@@ -12,7 +12,9 @@ cdef class ArcStandard(ArcSystem):
             add_actions(legal, 0, self.shift)
         self.add_shift_and_right(state, sentence, legal)
 
-    cdef void apply(self, const State* state, int action, const Input* sentence, State* result) noexcept nogil:
+    cdef void apply(
+        self, const State* state, int action, const Input* sentence, State* result
+    ) noexcept nogil:
         if action == self.shift:
             self.push(state, result)
         elif action > self.shift:
@@ -33,6 +35,8 @@ cdef class StaticOracle(ArcOracle):
         cdef int s0 = state.top.head, s1 = state.below.top.head, action = self.system.shift
         if state.depth > 1 and gold[COLUMNS * s1 + GOVERNOR] == s0:
             action = gold[COLUMNS * s1 + RELATION]
-        elif state.depth and gold[COLUMNS * s0 + GOVERNOR] == s1 and gold[COLUMNS * s0 + LAST_DEPENDENT] < state.next:
+        elif state.depth and (
+            gold[COLUMNS * s0 + GOVERNOR] == s1 and gold[COLUMNS * s0 + LAST_DEPENDENT] < state.next
+        ):
             action = self.right_action(gold + COLUMNS * s0)
         add_actions(best, action, action + 1)

@@ -22,7 +22,9 @@ cdef class ArcSystem(TransitionSystem):
     cdef void push(self, const State* state, State* result) noexcept nogil
     cdef void attach_right(self, const State* state, int action, State* result) noexcept nogil
     cdef void attach_left(self, const Item* dependent, Item* head, int action, State* result) noexcept nogil
-    cdef void add_shift_and_right(self, const State* state, const Input* sentence, Actions* legal) noexcept nogil
+    cdef void add_shift_and_right(
+        self, const State* state, const Input* sentence, Actions* legal
+    ) noexcept nogil
 
 
 cdef class ArcOracle(Oracle):

@@ -7,7 +7,8 @@ has exactly one root.
 from libc.stdint cimport int32_t
 
 from fastsr.engine.state cimport (
-    CHILDREN, NO_CATEGORY, NO_TOKEN, Actions, Atoms, Input, Item, State, add_actions, clear_item, length_bucket
+    CHILDREN, NO_CATEGORY, NO_TOKEN, Actions, Atoms, Input, Item, State, add_actions, clear_item,
+    length_bucket,
 )
 from fastsr.engine.system cimport LENGTH_BUCKETS, Oracle, TransitionSystem
 from fastsr.trees.sentence cimport Tokens
@@ -44,7 +45,9 @@ cdef class ArcSystem(TransitionSystem):
         self.root = self.right + len(self.relations)
         self.actions = self.root + len(self.root_relations)
         self.names = [label for label, _ in self.relations + self.root_relations]
-        self.lifted = np.array([mark is not None for _, mark in self.relations + self.root_relations], np.int32)
+        self.lifted = np.array(
+            [mark is not None for _, mark in self.relations + self.root_relations], np.int32
+        )
 
         tokens, self.category_addresses = [], {}
         for item in ("s0", "s1", "q0"):
@@ -61,7 +64,9 @@ cdef class ArcSystem(TransitionSystem):
     cdef int steps(self, int length) noexcept nogil:
         return 2 * length
 
-    cdef void add_shift_and_right(self, const State* state, const Input* sentence, Actions* legal) noexcept nogil:
+    cdef void add_shift_and_right(
+        self, const State* state, const Input* sentence, Actions* legal
+    ) noexcept nogil:
         if state.next < sentence.length:
             add_actions(legal, self.shift, self.right)
         if state.depth > 1:
@@ -144,7 +149,8 @@ cdef class ArcOracle(Oracle):
         cdef int token, governor
         for token, (head, relation) in enumerate(arcs):
             gold[token, GOVERNOR] = governor = head - 1
-            gold[token, RELATION] = (self.system.relations if head else self.system.root_relations).index(relation)
+            relations = self.system.relations if head else self.system.root_relations
+            gold[token, RELATION] = relations.index(relation)
             if head:
                 gold[token, SIBLING] = gold[governor, LAST_DEPENDENT]
                 gold[governor, LAST_DEPENDENT] = token

@@ -31,10 +31,13 @@ cdef Matrix pack(weights, int one, list owners) except *:
     """Quantize an outputs x inputs matrix so that no sum over inputs within ±ONE can overflow."""
     size = np.abs(weights)
     # Sums of 16-bit floats are exact in double precision, so every machine finds the same scale.
-    scale = min(32767 / max(float(size.max()), 1e-3), 500_000 / max(size.sum(axis=1, dtype=np.float64).max(), 1e-3))
+    scale = min(
+        32767 / max(float(size.max()), 1e-3), 500_000 / max(size.sum(axis=1, dtype=np.float64).max(), 1e-3)
+    )
     scale = float(np.float32(scale))
     outputs, inputs = weights.shape
-    blocks = np.rint(weights * np.float32(scale)).reshape(outputs // 16, 16, inputs // 2, 2).transpose(0, 2, 1, 3)
+    rounded = np.rint(weights * np.float32(scale))
+    blocks = rounded.reshape(outputs // 16, 16, inputs // 2, 2).transpose(0, 2, 1, 3)
     packed = padded(blocks, blocks.shape, np.int16)
     return Matrix(<int16_t*>address(packed, owners), inputs, outputs, 1 / (scale * one))
 
@@ -48,15 +51,20 @@ cdef class Encoder:
         names = lstm_names(weights)
         cdef Buffer lookups = Buffer(), directions = Buffer()
         self.kernels, self.owners = kernels_named(kernel), [lookups, directions]
-        self.fields, self.layers, self.units = len(fields), len(names) // 2, weights[f"{names[0]}.recurrent"].shape[1]
+        self.fields, self.layers = len(fields), len(names) // 2
+        self.units = weights[f"{names[0]}.recurrent"].shape[1]
         self.lookups = <Lookup*>lookups.reserve(len(fields) * sizeof(Lookup))
         self.directions = <Direction*>directions.reserve(len(names) * sizeof(Direction))
         for i, field in enumerate(fields):
             table = np.rint(weights[EMBEDDING + field] * EMBEDDING_ONE).clip(-ONE, ONE).astype(np.int16)
-            self.lookups[i] = Lookup(<int16_t*>address(table, self.owners), lexicon.column(field), table.shape[1])
+            self.lookups[i] = Lookup(
+                <int16_t*>address(table, self.owners), lexicon.column(field), table.shape[1]
+            )
             self.inputs += table.shape[1]
         for i, name in enumerate(names):
-            self.directions[i].input = pack(weights[f"{name}.input"], EMBEDDING_ONE if i < 2 else ONE, self.owners)
+            self.directions[i].input = pack(
+                weights[f"{name}.input"], EMBEDDING_ONE if i < 2 else ONE, self.owners
+            )
             self.directions[i].recurrent = pack(weights[f"{name}.recurrent"], ONE, self.owners)
             self.directions[i].bias = <float*>address(weights[f"{name}.bias"], self.owners)
 
@@ -88,7 +96,9 @@ cdef class Encoding:
                 end += lookup.width
         for i in range(self.encoder.layers):
             self.sweep(&self.encoder.directions[2 * i], False, x, states, sentence.length, cancelled)
-            self.sweep(&self.encoder.directions[2 * i + 1], True, x, states + units, sentence.length, cancelled)
+            self.sweep(
+                &self.encoder.directions[2 * i + 1], True, x, states + units, sentence.length, cancelled
+            )
             x, states = states, x
         self.states = x
         return 0
@@ -105,17 +115,19 @@ cdef class Encoding:
             count = min(BLOCK, length - block * BLOCK)
             first = length - block * BLOCK - count if backward else block * BLOCK
             self.encoder.kernels.multiply(
-                &self.from_input[0, 0], x + <size_t>first * direction.input.inputs, count, direction.input.inputs,
-                direction.input.weights, 4 * units,
+                &self.from_input[0, 0], x + <size_t>first * direction.input.inputs, count,
+                direction.input.inputs, direction.input.weights, 4 * units,
             )
             for i in range(count):
                 token = count - 1 - i if backward else i
                 if state != NULL:
-                    self.encoder.kernels.multiply(&self.from_state[0], state, 1, units, direction.recurrent.weights, 4 * units)
+                    self.encoder.kernels.multiply(
+                        &self.from_state[0], state, 1, units, direction.recurrent.weights, 4 * units
+                    )
                 state = states + <size_t>(first + token) * 2 * units
                 self.encoder.kernels.lstm(
-                    state, &self.cell[0], &self.from_input[token, 0], direction.input.unit, &self.from_state[0],
-                    direction.recurrent.unit, direction.bias, units,
+                    state, &self.cell[0], &self.from_input[token, 0], direction.input.unit,
+                    &self.from_state[0], direction.recurrent.unit, direction.bias, units,
                 )
             if block % 256 == 255:
                 check_interrupt(cancelled)
@@ -144,7 +156,9 @@ cdef class ContextNetwork:
         self.network, self.owners = network, [memory]
         self.projections = <Matrix*>memory.reserve(positions * sizeof(Matrix))
         for i, weights in enumerate(np.split(projection, positions)):
-            self.projections[i] = pack(padded(weights, (network.units, weights.shape[1]), np.float32), ONE, self.owners)
+            self.projections[i] = pack(
+                padded(weights, (network.units, weights.shape[1]), np.float32), ONE, self.owners
+            )
             self.projections[i].unit *= network.scale
 
     def scorer(self, Encoding encoding):
@@ -169,8 +183,8 @@ cdef class ContextScorer(RowScorer):
         cdef const Matrix* projection = &self.context.projections[position]
         cdef int i, slot, first = token & -ROW_BLOCK, count = min(ROW_BLOCK, sentence.length - first)
         self.kernels.multiply(
-            &self.sums[0, 0], self.encoding.states + <size_t>first * projection.inputs, count, projection.inputs,
-            projection.weights, self.units,
+            &self.sums[0, 0], self.encoding.states + <size_t>first * projection.inputs, count,
+            projection.inputs, projection.weights, self.units,
         )
         for i in range(count):
             slot = (first + i) & (CACHED_TOKENS - 1)

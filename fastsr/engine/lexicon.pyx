@@ -136,7 +136,9 @@ cdef class Lexicon:
             blank += not read_word(<str>text, &word, &quoted)
             for i in range(self.spelled.shape[0]):
                 field = &self.table[self.spelled[i]]
-                symbols[field.column] = look_up(field, hash_text(spell(&word, field.spelling, field.size)), UNKNOWN)
+                symbols[field.column] = look_up(
+                    field, hash_text(spell(&word, field.spelling, field.size)), UNKNOWN
+                )
             symbols += self.columns
         return blank
 

@@ -83,16 +83,22 @@ cdef class DenseNetwork:
             end - start, self.units, high - low,
         )
 
-    cdef void backward(self, Activations batch, int start, int end, float gain, float sparsity) noexcept nogil:
+    cdef void backward(
+        self, Activations batch, int start, int end, float gain, float sparsity
+    ) noexcept nogil:
         """Carry `logit_delta` back to the input. Dropout scaled the hidden layer by `gain`, and
         `sparsity` weighs an L1 penalty on it."""
         cdef const float* hidden = &batch.hidden[start, 0]
         cdef float* delta = &batch.hidden_delta[start, 0]
         cdef int i, rows = end - start
-        back_through_layer(delta, &batch.logit_delta[start, 0], &self.output[0, 0], rows, self.units, self.actions)
+        back_through_layer(
+            delta, &batch.logit_delta[start, 0], &self.output[0, 0], rows, self.units, self.actions
+        )
         for i in range(rows * self.units):
             delta[i] = (delta[i] + sparsity) * (gain if hidden[i] > 0 else 0)
-        back_through_layer(&batch.input_delta[start, 0], delta, &self.hidden[0, 0], rows, self.inputs, self.units)
+        back_through_layer(
+            &batch.input_delta[start, 0], delta, &self.hidden[0, 0], rows, self.inputs, self.units
+        )
 
     def scorer(self):
         return DenseScorer(self)

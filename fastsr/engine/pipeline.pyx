@@ -45,7 +45,8 @@ cdef class Pipeline:
 
     def __init__(self, tagging, tagger_lexicon, system, lexicon, scorers, bint has_encoder):
         """`scorers` makes a fresh Encoding or None, a scorer for the tagger, and one for the parser."""
-        self.tagging, self.tagger_lexicon, self.system, self.lexicon = tagging, tagger_lexicon, system, lexicon
+        self.tagging, self.tagger_lexicon = tagging, tagger_lexicon
+        self.system, self.lexicon = system, lexicon
         self.scorers, self.idle, self.has_encoder = scorers, [], has_encoder
         self.has_xpos = any([xpos is not None for _, xpos, _ in tagging.analyses])
         self.has_morph = any([morph for _, _, morph in tagging.analyses])
@@ -62,7 +63,9 @@ cdef class Pipeline:
             return False
         if self.lacks_tags(tokens):
             return True
-        return not self.bare.issuperset(zip(tokens.tags, tokens.xpos if self.has_xpos else [None] * len(tokens)))
+        return not self.bare.issuperset(
+            zip(tokens.tags, tokens.xpos if self.has_xpos else [None] * len(tokens))
+        )
 
 
 cdef bint has_gaps(list values) noexcept:
@@ -86,7 +89,8 @@ cdef class Batch:
 
     def __init__(self, Pipeline pipeline, int width, int kbest=1):
         """Search with a beam of `width`, and keep its `kbest` best derivations."""
-        self.pipeline, self.width, self.kbest, self.sentences, self.constraints = pipeline, width, kbest, [], []
+        self.pipeline, self.width, self.kbest = pipeline, width, kbest
+        self.sentences, self.constraints = [], []
         self.jobs, self.tagger_symbols, self.symbols = Buffer(), Buffer(), Buffer()
         self.analyses, self.results, self.output = Buffer(), Buffer(), Buffer()
 
@@ -97,7 +101,9 @@ cdef class Batch:
         """Encode a sentence. Return False, and add nothing, if it is empty or has a blank word."""
         cdef Pipeline pipeline = self.pipeline
         cdef bint lacks_morph = pipeline.lacks_morph(tokens)
-        cdef Job job = Job(self.tokens, 0, len(tokens.words), 0, lacks_morph or pipeline.lacks_tags(tokens), NULL)
+        cdef Job job = Job(
+            self.tokens, 0, len(tokens.words), 0, lacks_morph or pipeline.lacks_tags(tokens), NULL
+        )
         cdef int32_t* symbols = NULL
         cdef Lexicon lexicon = pipeline.tagger_lexicon
         cdef int i
@@ -189,7 +195,8 @@ cdef class Batch:
         cdef size_t size, capacity = search.system.result_capacity(job.length)
         cdef int32_t* output
         cdef Result* results
-        job.result, job.results = self.result_count, min(self.kbest, search.run(&sentence, self.width, &self.cancelled))
+        job.result = self.result_count
+        job.results = min(self.kbest, search.run(&sentence, self.width, &self.cancelled))
         self.result_count += job.results
         results = <Result*>self.results.reserve(self.result_count * sizeof(Result)) + job.result
         for i in range(job.results):
@@ -203,11 +210,15 @@ cdef class Batch:
         cdef const Job* job = <Job*>self.jobs.data + index
         if not job.untagged:
             return self.sentences[index]
-        return self.pipeline.tagging.build(self.sentences[index], <int32_t*>self.analyses.data + job.token, job.length, 0)
+        return self.pipeline.tagging.build(
+            self.sentences[index], <int32_t*>self.analyses.data + job.token, job.length, 0
+        )
 
     cdef object tree(self, Tokens tokens, size_t index):
         cdef const Result* result = <Result*>self.results.data + index
-        return self.pipeline.system.build(tokens, <int32_t*>self.output.data + result.start, result.size, result.score)
+        return self.pipeline.system.build(
+            tokens, <int32_t*>self.output.data + result.start, result.size, result.score
+        )
 
     def tagged_sentences(self):
         """After `run`, list the sentences with their missing tags filled in."""

@@ -115,7 +115,9 @@ cdef class Search:
         action = self.scorer.kernels.argmax(logits, low, high)
         cdef int32_t best = logits[action]
         cdef double score, unit = self.scorer.unit
-        cdef double top = state.score - portable_log(self.scorer.kernels.sum_exp(logits, low, high, best, unit))
+        cdef double top = state.score - portable_log(
+            self.scorer.kernels.sum_exp(logits, low, high, best, unit)
+        )
         for r in range(min(width, legal.size)):
             if r:
                 logits[action] = INT32_MIN

@@ -102,7 +102,9 @@ cdef class ShiftReduce(TransitionSystem):
             if sentence.length == 1 or self.unconstrained:
                 self.add_group(legal, RU_TOP, allowed)
             return
-        if state.depth < 2 or (sentence.constraints != NULL and sentence.constraints.reach[s0.start] > state.next):
+        if state.depth < 2 or (
+            sentence.constraints != NULL and sentence.constraints.reach[s0.start] > state.next
+        ):
             self.add_group(legal, SHIFT, NULL)
             return
         if self.unconstrained:
@@ -140,7 +142,9 @@ cdef class ShiftReduce(TransitionSystem):
             if last:
                 self.add_group(legal, RR_TOP, allowed)
 
-    cdef void apply(self, const State* state, int action, const Input* sentence, State* result) noexcept nogil:
+    cdef void apply(
+        self, const State* state, int action, const Input* sentence, State* result
+    ) noexcept nogil:
         cdef Item* item = &result.top
         cdef const Item* left = &state.below.top
         result.shifted = action == self.first[SHIFT]

@@ -2,7 +2,7 @@
 
 
 cdef class TransitionSystem:
-    """Legal actions, their effects, and what a state exposes. Instances never change, so threads share them."""
+    """Legal actions, their effects, and what a state exposes. Threads share it, since it never changes."""
 
     cdef int steps(self, int length) noexcept nogil:
         """Count the actions of a derivation. All derivations of a sentence are equally long."""
@@ -11,7 +11,9 @@ cdef class TransitionSystem:
     cdef void legal(self, const State* state, const Input* sentence, Actions* legal) noexcept nogil:
         """Add the legal actions to an empty set. Every state that is not final has at least one."""
 
-    cdef void apply(self, const State* state, int action, const Input* sentence, State* result) noexcept nogil:
+    cdef void apply(
+        self, const State* state, int action, const Input* sentence, State* result
+    ) noexcept nogil:
         """Turn `result`, which starts as a copy of `state`, into the state after a legal action."""
 
     cdef void atoms(self, const State* state, Atoms* atoms) noexcept nogil:

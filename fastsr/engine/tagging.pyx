@@ -38,7 +38,9 @@ cdef class Tagging(TransitionSystem):
         self.columns[0], self.columns[1], self.columns[2] = columns
         self.parts = np.ascontiguousarray(lexicon.encode([as_tokens(analyses)])[:, columns])
         self.token_addresses = ("q0",)
-        self.category_addresses = {f"{item}:analysis": ("analysis", self.actions + 1) for item in ("s0", "s1")}
+        self.category_addresses = {
+            f"{item}:analysis": ("analysis", self.actions + 1) for item in ("s0", "s1")
+        }
 
     cdef int steps(self, int length) noexcept nogil:
         return length
@@ -63,7 +65,9 @@ cdef class Tagging(TransitionSystem):
         if not legal.size:
             add_actions(legal, 0, self.actions)
 
-    cdef void apply(self, const State* state, int action, const Input* sentence, State* result) noexcept nogil:
+    cdef void apply(
+        self, const State* state, int action, const Input* sentence, State* result
+    ) noexcept nogil:
         result.below, result.top.category = state, action + 1
         result.depth += 1
         result.next += 1

@@ -55,7 +55,8 @@ def lstm_names(encoder: Weights) -> list[str]:
     """Name an encoder's LSTMs: forward and then backward, for each layer.
 
     Each has the arrays NAME.input, NAME.recurrent and NAME.bias. Beside them are "embedding.FIELD" for each
-    field that the encoder reads, and "tagger" and "parser", which project its states to (position x unit) rows.
+    field that the encoder reads, and "tagger" and "parser", which project its states to rows of
+    positions x units.
     """
     layers = sum(name.endswith(".forward.input") for name in encoder)
     return [f"lstm{layer}.{direction}" for layer in range(layers) for direction in ("forward", "backward")]

@@ -80,12 +80,12 @@ class Model:
             encoding = Encoding(encoder)
             return encoding, *(network.scorer(encoding) for network in networks)
 
-        tagger, parser = self.tagger.design, self.parser and self.parser.design
+        tagger, parser = self.tagger.design, self.parser.design if self.parser else None
         return Pipeline(
             tagger.system,
             tagger.lexicon,
-            parser and parser.system,
-            parser and parser.lexicon,
+            parser.system if parser else None,
+            parser.lexicon if parser else None,
             scorers,
             encoder is not None,
         )

@@ -86,7 +86,7 @@ def train(
     )
     if vectors is not None:
         job.vectors = read_vectors(vectors, encoding)
-    checkpoint = Checkpoint(checkpoint_path, checkpoint_path and job.identity() or None, resume)
+    checkpoint = Checkpoint(checkpoint_path, job.identity() if checkpoint_path else None, resume)
     if resume and not checkpoint.phases:
         progress.say("no checkpoint to resume: starting afresh")
     model = job.train(Run(seed, threads, progress, checkpoint))

@@ -34,7 +34,7 @@ class BiLSTM:
         trained_words: int,
         random: np.random.Generator,
     ) -> None:
-        """`vectors` has a row per symbol of `lower`. Only the first `trained_words` have their own embedding."""
+        """`vectors` has a row per symbol of `lower`. Only the first `trained_words` have an embedding."""
         self.columns = {EMBEDDING + field: lexicon.column(field) for field in recipe.widths}
         self.units, self.trained_words = recipe.units, trained_words
         self.vectors = None if vectors is None else torch.from_numpy(vectors)

@@ -83,7 +83,7 @@ class Run:
             record["state"] = pack_arrays(trainer.state(), "<f4") if saves_state else None
             self.checkpoint.save(phase, record)
             self.progress.say(
-                f"{phase} epoch {epoch}: loss {loss:.4f}, dev {metric} {scores[-1]:.2f}{' (best)' * improved}, "
-                f"{rate:,.0f} tokens/s"
+                f"{phase} epoch {epoch}: loss {loss:.4f}, dev {metric} {scores[-1]:.2f}"
+                f"{' (best)' * improved}, {rate:,.0f} tokens/s"
             )
         return Outcome(load_parts(record["best"]), int(np.argmax(scores)) + 1, scores)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -36,7 +36,7 @@ ORACLES: dict[tuple[str | None, str | None], Callable[[Any], Oracle]] = {
     ("arc-hybrid", "dynamic"): arc_hybrid.DynamicOracle,
 }
 
-# A fold's tagger need only err about as often as the real one, which a few epochs achieve on a large treebank.
+# A fold's tagger need only err about as often as the real one. On a large treebank a few epochs will do.
 _TOKENS_PER_FOLD = 1_500_000
 
 
@@ -63,7 +63,7 @@ class Job:
         """Describe all that the model depends on, so that a resumed run can tell if any of it changed."""
         settings = asdict(self.options) | asdict(self.recipe) | {"tagger": asdict(self.tagger_recipe)}
         settings["encoder"] = self.encoder and asdict(self.encoder)
-        data = {
+        data: dict[str, list[Iterable[object]]] = {
             "the word vectors": [self.vectors.words, map(bytes, self.vectors.values)] if self.vectors else [],
             "the training data": [self.sentences, [tokens.xpos for tokens in self.sentences], self.tagged],
             "the training trees or heads": [self.gold.analyses],
@@ -136,7 +136,8 @@ class Job:
         batch = Batch(model.pipeline(), 1)
         for tokens in sentences:
             batch.add(tokens)
-        scores: Any = evaluate(self.dev, batch.run().trees(), "collins" if self.language == "en" else "spmrl")
+        gold: Any = self.dev  # Its trees are all of one kind.
+        scores: Any = evaluate(gold, batch.run().trees(), "collins" if self.language == "en" else "spmrl")
         return float(getattr(scores, self.metric.lower()))
 
     def summary(self, parser: Outcome) -> dict[str, Any]:

@@ -83,7 +83,7 @@ class JointTrainer:
         }
 
         def dropout(x: torch.Tensor, is_input: bool) -> torch.Tensor:
-            # A random window on one long mask is far quicker than fresh draws, and leaves PyTorch's seed alone.
+            # A random window on one long mask is quicker than fresh draws, and leaves PyTorch's seed alone.
             mask = noise[is_input]
             if 2 * x.numel() > len(mask):
                 mask = mask.repeat(2 * x.numel() // len(mask) + 1)

@@ -1,12 +1,12 @@
 """Averaged SGD, as in the paper, and Adam. They differ only in how one row of weights takes its gradient."""
 
 from libc.math cimport pow, sqrt, sqrtf
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from fastsr.engine.blas cimport add_scaled, layer_gradient
 from fastsr.engine.memory cimport Buffer
-from fastsr.engine.network cimport Activations, DenseNetwork, Embedding
+from fastsr.engine.network cimport Activations, DenseNetwork
 
 import numpy as np
 
@@ -26,7 +26,9 @@ cdef class Optimizer:
         self.network, self.initial_rate, self.decay = network, settings.learning_rate, settings.decay
         names = ["hidden", "hidden_bias", "output", "output_bias"]
         names += [EMBEDDING + table for table in network.features.sizes]
-        self.table_of = np.array([names.index(EMBEDDING + table) for table in network.features.tables], np.intc)
+        self.table_of = np.array(
+            [names.index(EMBEDDING + table) for table in network.features.tables], np.intc
+        )
         self.arrays, self.owners, self.memory = {}, [], Buffer()
         self.layers = <Parameter*>self.memory.reserve(len(names) * sizeof(Parameter))
         cdef uint8_t[::1] touched
@@ -57,10 +59,14 @@ cdef class Optimizer:
         """Move one row against `scale` times `gradient`."""
 
     cdef void update(self, Activations batch, int part, int parts) noexcept nogil:
-        """Apply one of `parts` shares of a batch's update. Shares touch different rows, so threads can take one each."""
+        """Apply one of `parts` shares of a batch's update. Each touches its own rows, and suits a thread."""
         cdef int rows = batch.input.shape[0]
-        self.update_layer(&self.layers[HIDDEN], &batch.hidden_delta[0, 0], &batch.input[0, 0], rows, part, parts)
-        self.update_layer(&self.layers[OUTPUT], &batch.logit_delta[0, 0], &batch.hidden[0, 0], rows, part, parts)
+        self.update_layer(
+            &self.layers[HIDDEN], &batch.hidden_delta[0, 0], &batch.input[0, 0], rows, part, parts
+        )
+        self.update_layer(
+            &self.layers[OUTPUT], &batch.logit_delta[0, 0], &batch.hidden[0, 0], rows, part, parts
+        )
         self.update_embeddings(batch, part, parts)
 
     cdef void update_layer(
@@ -73,7 +79,10 @@ cdef class Optimizer:
                 if deltas[unit] != 0:
                     self.descend(layer, unit, inputs, deltas[unit])
         elif low < high:
-            layer_gradient(layer.gradient + low * layer.width, deltas + low, layer.rows, inputs, rows, layer.width, high - low)
+            layer_gradient(
+                layer.gradient + low * layer.width, deltas + low, layer.rows, inputs, rows, layer.width,
+                high - low,
+            )
             for unit in range(low, high):
                 self.descend(layer, unit, layer.gradient + unit * layer.width, 1)
         if part == 0:
@@ -117,7 +126,9 @@ cdef class AveragedSGD(Optimizer):
     cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil:
         cdef size_t start = <size_t>row * parameter.width
         add_scaled(parameter.values + start, -self.rate * scale, gradient, parameter.width)
-        add_scaled(parameter.first + start, -self.rate * scale * (self.updates - 1), gradient, parameter.width)
+        add_scaled(
+            parameter.first + start, -self.rate * scale * (self.updates - 1), gradient, parameter.width
+        )
 
     def averaged(self):
         return {

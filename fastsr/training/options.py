@@ -56,8 +56,8 @@ class Options:
             raise InputError(f"language must be a code such as 'en', not {self.language!r}")
         if (self.system, self.oracle) == ("arc-standard", "dynamic"):
             raise InputError(
-                "arc-standard has no dynamic oracle here: it is not arc-decomposable, so the cost of an action "
-                "is not a count of the arcs that it loses; use --oracle static or --system arc-hybrid"
+                "arc-standard has no dynamic oracle here: it is not arc-decomposable, so the cost of an "
+                "action is not a count of the arcs that it loses; use --oracle static or --system arc-hybrid"
             )
 
     def resolved(self, dependency: bool) -> Options:
@@ -71,7 +71,8 @@ class Options:
 
 
 def _check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, (int, kind)) or not low <= value <= high:
+    is_number = isinstance(value, (int, kind)) and not isinstance(value, bool)
+    if not is_number or not low <= value <= high:
         raise InputError(
             f"{name} must be a {'whole ' * (kind is int)}number from {low:g} to {high:g}, not {value!r}"
         )

@@ -28,7 +28,8 @@ _TRANSITIONS_PER_CALL = 8192  # between two looks at Ctrl-C, the progress bar an
 
 def diverged() -> FastsrError:
     return FastsrError(
-        "training diverged: the loss or the weights overflowed; try a lower --learning-rate. No model was saved"
+        "training diverged: the loss or the weights overflowed; try a lower --learning-rate. "
+        "No model was saved"
     )
 
 
