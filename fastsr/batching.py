@@ -15,7 +15,9 @@ from fastsr.trees.sentence import Tokens
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
-_BATCH_TOKENS = 4096
+# Small batches stay in the cache and under the garbage collector's threshold.
+# Large ones keep threads from waiting for the GIL.
+_BATCH_TOKENS, _THREADED_BATCH_TOKENS = 512, 4096
 
 # What a batch's own trees leave out, by place in the output: errors, and sentences with blank or no words.
 _Extras = list[tuple[int, Tokens | InputError]]
@@ -43,6 +45,7 @@ class Batcher:
         self._dependency, self._after_batch = dependency, after_batch
         self._longest = min(limits.MAX_SENTENCE_TOKENS, limits.MAX_BEAM_TOKENS // beam)
         self._batch, self._capacity, self._load = Batch(pipeline, beam), 1, 0
+        self._largest = _BATCH_TOKENS if threads == 1 else _THREADED_BATCH_TOKENS
         self._extras: _Extras = []
         self._absent = 0  # extras that have no tree in the batch
         self._running: deque[tuple[Batch, _Extras, Future[Batch]]] = deque()
@@ -81,7 +84,7 @@ class Batcher:
 
     def _dispatch(self) -> list[Any]:
         batch, extras, small = self._batch, self._extras, self._capacity < 256
-        self._capacity = min(2 * max(self._capacity, self._load), _BATCH_TOKENS)
+        self._capacity = min(2 * max(self._capacity, self._load), self._largest)
         self._batch, self._extras, self._absent, self._load = Batch(self._pipeline, self._beam), [], 0, 0
         if self._threads == 1 or small:
             return self._trees(batch.run(), extras)

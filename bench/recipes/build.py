@@ -27,7 +27,7 @@ CRAFT_SHARE = 0.2  # enough to teach technical prose, and too little to dominate
 OPTIONS = {
     "en-fast": Options("fast", language="en", epochs=10, seed=SEED, threads=1),
     "en-accurate": Options("accurate", language="en", epochs=16, seed=SEED, threads=1),
-    "en-ud": Options("accurate", language="en", epochs=24, seed=SEED, threads=1),
+    "en-ud": Options("fast", language="en", epochs=16, seed=SEED, threads=1),
 }
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -47,21 +47,19 @@ def constituents(folder: Path) -> tuple[list[Any], list[Any]]:
 
 
 def dependencies(folder: Path) -> tuple[list[Any], list[Any]]:
-    trees = [
-        tree for corpus in ("en-ewt", "en-gum") for tree in fastsr.read(folder / corpus / "train.conllu.gz")
-    ]
-    return trees, list(fastsr.read(folder / "en-ewt" / "dev.conllu.gz"))
+    train, dev = (list(fastsr.read(folder / "en-ewt" / f"{part}.conllu.gz")) for part in ("train", "dev"))
+    return train, dev
 
 
 def build(name: str, folder: Path, output: Path, work: Path) -> None:
     options = OPTIONS[name]
     work.mkdir(parents=True, exist_ok=True)
     job = plan(*(dependencies if name == "en-ud" else constituents)(folder), options, {})
-    sources = ["UD English EWT", "GUM"] if name == "en-ud" else ["MASC", "GUM", "CRAFT"]
-    if job.encoder is None:
+    sources = ["UD English EWT"] if name == "en-ud" else ["MASC", "GUM", "CRAFT"]
+    if name == "en-fast":
         job.tagged = english.tagged_ewt(folder, "train")
         sources.append("UD English EWT (tags)")
-    else:
+    if job.encoder is not None:
         if not (work / "vectors.txt").exists():
             write_vectors(work / "vectors.txt")
         job.vectors = read_vectors(work / "vectors.txt")

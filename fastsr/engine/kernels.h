@@ -141,17 +141,21 @@ static int simd_start(void) {
 }
 
 INLINE AVX2 void sum_block_avx2(int16_t *out, const int16_t **rows, int count, int h, const int vectors) {
-    __m256i sum[8];
+    __m256i sum[16];
     for (int k = 0; k < vectors; k++) sum[k] = _mm256_setzero_si256();
-    for (int r = 0; r < count; r++)
-        for (int k = 0; k < vectors; k++) sum[k] = _mm256_adds_epi16(sum[k], LOAD(rows[r] + h + 16 * k));
+    for (int r = 0; r < count; r++) {
+        const int16_t *row = rows[r] + h;
+        for (int k = 0; k < vectors; k++) sum[k] = _mm256_adds_epi16(sum[k], LOAD(row + 16 * k));
+    }
     for (int k = 0; k < vectors; k++) STORE(out + h + 16 * k, sum[k]);
 }
 
 static AVX2 void sum_rows_avx2(int16_t *out, const int16_t **rows, int count, int units) {
     int h = 0;
-    for (; h + 128 <= units; h += 128) sum_block_avx2(out, rows, count, h, 8);
-    if (h < units) sum_block_avx2(out, rows, count, h, 4);
+    for (; h + 256 <= units; h += 256) sum_block_avx2(out, rows, count, h, 16);
+    if (units - h == 192) sum_block_avx2(out, rows, count, h, 12);
+    if (units - h == 128) sum_block_avx2(out, rows, count, h, 8);
+    if (units - h == 64) sum_block_avx2(out, rows, count, h, 4);
 }
 
 static AVX2 int rectify_avx2(const int16_t *hidden, int units, uint16_t *active) {

@@ -50,6 +50,8 @@ cdef class RowScorer(Scorer):
     cdef int64_t origin, next_origin
     cdef Buffer addends, memo_keys, memo_layers
     cdef int memo_mask
+    cdef int fetched  # tokens whose rows have been prefetched
 
     cdef void fill(self, int position, int token, const Input* sentence) noexcept nogil
+    cdef void fetch(self, const Input* sentence) noexcept nogil
     cdef void hidden_layer(self, const int32_t* key, const Input* sentence, int16_t* hidden) noexcept nogil

@@ -6,7 +6,7 @@ layer then reads only the units that the rectifier leaves active.
 """
 
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from fastsr.engine.features cimport Features, symbol_at
@@ -25,12 +25,15 @@ cdef extern from *:
     #define load_acquire(flag) __atomic_load_n(flag, __ATOMIC_ACQUIRE)
     #define store_release(flag, value) __atomic_store_n(flag, value, __ATOMIC_RELEASE)
     """
+    void prefetch "__builtin_prefetch"(const void* line, int write, int locality) nogil
     uint8_t load_acquire(const uint8_t* flag) nogil
     void store_release(uint8_t* flag, uint8_t value) nogil
 
 cdef enum:
     KEY = 2 * MAX_ADDRESSES + 1  # a memo's atoms, after its count of active units
     EMPTY = -1
+    LOOKAHEAD = 4      # tokens past the buffer's front, which is as far as templates read
+    HOT_SYMBOLS = 128  # The rows of the commonest words are in the cache already.
 
 
 @cython.final
@@ -63,7 +66,9 @@ cdef class RowNetwork:
             columns = np.stack([pairs[feature][1].T for feature in readers])
             columns = padded(columns, (table.features, table.width, self.units), np.float32)
             table.weights = <float*>address(columns, self.owners)
-            table.rows = <int16_t*>address(aligned_zeros((size, table.features, self.units), np.int16), self.owners)
+            table.rows = <int16_t*>address(
+                aligned_zeros((size, table.features, self.units), np.int16), self.owners
+            )
             table.folded = <uint8_t*>address(np.zeros(size, np.uint8), self.owners)
             for i, feature in enumerate(readers):
                 self.sources[feature] = Source(table.rows + <int>i * self.units, table.features * self.units)
@@ -119,7 +124,7 @@ cdef class RowScorer(Scorer):
                 symbol = sentence.symbols[token * sentence.columns + table.column]
                 if not load_acquire(table.folded + symbol):
                     self.network.fold(table, symbol)
-        self.origin = self.next_origin
+        self.origin, self.fetched = self.next_origin, 0
         self.next_origin += (sentence.length + CACHED_TOKENS) & -CACHED_TOKENS
 
         # GR changes no feature, so the hidden layer of the step before serves again. A memo finds it.
@@ -136,12 +141,31 @@ cdef class RowScorer(Scorer):
         cdef int feature, symbol, count = 0, slot = CACHED_TOKENS
         for feature in range(self.features.first[position], self.features.first[position + 1]):
             symbol = symbol_at(sentence, token, self.features.offset[feature], self.features.column[feature])
-            addends[count] = self.network.sources[feature].rows + symbol * self.network.sources[feature].stride
+            addends[count] = (
+                self.network.sources[feature].rows + symbol * self.network.sources[feature].stride
+            )
             count += symbol != 0
         if token != NO_TOKEN:
             slot = token & (CACHED_TOKENS - 1)
             self.cached[position, slot] = self.origin + token
+            while self.fetched < min(token + LOOKAHEAD, sentence.length):
+                self.fetch(sentence)
         self.kernels.sum_rows(&self.rows[position, slot, 0], addends, count, self.units)
+
+    cdef void fetch(self, const Input* sentence) noexcept nogil:
+        """Start the next word's rows on their way from main memory."""
+        cdef const Table* table
+        cdef size_t line, size
+        cdef int i, symbol
+        for i in range(self.network.table_count):
+            table = &self.network.tables[i]
+            if table.column < 0:
+                continue
+            symbol = sentence.symbols[self.fetched * sentence.columns + table.column]
+            size = table.features * self.units if symbol >= HOT_SYMBOLS else 0
+            for line in range(size // 32):
+                prefetch(table.rows + symbol * size + 32 * line, 0, 2)
+        self.fetched += 1
 
     cdef void hidden_layer(self, const int32_t* key, const Input* sentence, int16_t* hidden) noexcept nogil:
         cdef const int16_t** addends = <const int16_t**>self.addends.data

@@ -122,7 +122,7 @@ FAST = Recipe(
     dropout=0.1,
     input_dropout=0.15,
     word_dropout=1.0,
-    sparsity=1e-4,
+    sparsity=3e-4,
 )
 
 _ARCS = (
@@ -139,9 +139,10 @@ _FRONT = (*reads("q0.l1", "relation xpos lower"), *reads("q0.l2", "relation xpos
 FAST_ARCS = replace(
     FAST,
     templates=_ARCS,
+    hidden=192,
     widths={"lower": 32, "shape": 8, "distance": 8, "valency": 8},
-    dropout=0.2,
-    input_dropout=0.2,
+    dropout=0.1,
+    input_dropout=0.25,
 )
 
 

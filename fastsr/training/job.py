@@ -37,7 +37,7 @@ ORACLES: dict[tuple[str | None, str | None], Callable[[Any], Oracle]] = {
 }
 
 # A fold's tagger need only err about as often as the real one. On a large treebank a few epochs will do.
-_TOKENS_PER_FOLD = 1_500_000
+_TOKENS_PER_FOLD = 1_000_000
 
 
 @dataclass

@@ -120,13 +120,15 @@ cdef class Learner:
     cdef const int64_t[::1] context_starts  # per sentence of the corpus
     cdef int64_t[:, ::1] context_read       # per row and position: a token of `context`, or -1
 
-    def __init__(self, TransitionSystem system, Oracle oracle, Optimizer optimizer, corpus, settings, int threads):
+    def __init__(
+        self, TransitionSystem system, Oracle oracle, Optimizer optimizer, corpus, settings, int threads
+    ):
         self.system, self.oracle, self.optimizer, self.settings = system, oracle, optimizer, settings
         self.network, self.features = optimizer.network, optimizer.network.features
         self.symbols, self.gold, self.forget, self.starts = corpus
         self.threads = min(threads, settings.batch)
         self.rows = settings.batch // self.threads
-        self.lanes = min(self.rows, 32)
+        self.lanes = min(self.rows, 64)
         self.batch = Activations(self.network, self.rows * self.threads)
         self.input_mask = np.zeros(self.rows * self.threads, np.intc)
         self.context_read = np.zeros((self.rows * self.threads, self.features.positions), np.int64)
@@ -154,12 +156,13 @@ cdef class Learner:
         return memory.reserve(size)
 
     def begin(self, order, explores, double explore_prob, random):
-        """Start a pass over the sentences in `order`. Those marked in `explores` may leave the oracle's path."""
+        """Start a pass over the sentences in `order`. Those in `explores` may leave the oracle's path."""
         self.order, self.explores, self.explore_prob = order, explores, explore_prob
         self.input_noise, self.hidden_noise = [
             ((random.random(NOISE + size, np.float32) >= rate) / np.float32(1 - rate)).astype(np.float32)
             for rate, size in (
-                (self.settings.input_dropout, self.network.inputs), (self.settings.dropout, self.network.units)
+                (self.settings.input_dropout, self.network.inputs),
+                (self.settings.dropout, self.network.units),
             )
         ]
         # Adam moves the embeddings of unfilled rows too, so they may not depend on an earlier pass.
@@ -182,11 +185,14 @@ cdef class Learner:
 
     def totals(self):
         """Return the summed loss, the transitions and the tokens of this pass so far."""
-        workers = [(self.workers[i].loss, self.workers[i].transitions, self.workers[i].tokens) for i in range(self.threads)]
+        workers = [
+            (self.workers[i].loss, self.workers[i].transitions, self.workers[i].tokens)
+            for i in range(self.threads)
+        ]
         return tuple(map(sum, zip(*workers)))
 
     def run(self, int updates, pool=None):
-        """Make up to so many updates, and say whether the pass goes on. `pool` runs every thread but this one."""
+        """Make up to so many updates, and say whether the pass goes on. `pool` runs the other threads."""
         self.barrier = [0, 0, False]
         try:
             helpers = [pool.submit(self.work, thread, updates) for thread in range(1, self.threads)]
@@ -229,12 +235,15 @@ cdef class Learner:
                     lane.row = end
                     end += 1
                     self.read_state(worker, lane)
-                    low, high = min(low, lane.legal.bounds[0]), max(high, lane.legal.bounds[2 * lane.legal.ranges - 1])
+                    low = min(low, lane.legal.bounds[0])
+                    high = max(high, lane.legal.bounds[2 * lane.legal.ranges - 1])
             if start == end:
                 break
             self.network.hidden_layer(self.batch, start, end)
             for row in range(start, end):
-                multiply(&self.batch.hidden[row, 0], &self.hidden_noise[draw(worker) % NOISE], self.network.units)
+                multiply(
+                    &self.batch.hidden[row, 0], &self.hidden_noise[draw(worker) % NOISE], self.network.units
+                )
             self.network.output_layer(self.batch, start, end, low, high)
             for i in range(self.lanes):
                 if worker.lanes[i].row >= 0:
@@ -245,12 +254,14 @@ cdef class Learner:
         if worker.filled:
             self.network.backward(self.batch, first, end, self.gain, self.sparsity)
         for row in range(first, end):
-            multiply(&self.batch.input_delta[row, 0], &self.input_noise[self.input_mask[row]], self.network.inputs)
+            multiply(
+                &self.batch.input_delta[row, 0], &self.input_noise[self.input_mask[row]], self.network.inputs
+            )
             for i in range(self.features.positions if self.context is not None else 0):
                 if self.context_read[row, i] >= 0:
                     add_scaled(
-                        &self.context_delta[self.context_read[row, i], i, 0], 1, &self.batch.hidden_delta[row, 0],
-                        self.network.units,
+                        &self.context_delta[self.context_read[row, i], i, 0], 1,
+                        &self.batch.hidden_delta[row, 0], self.network.units,
                     )
         for row in range(end, last):
             memset(&self.batch.logit_delta[row, 0], 0, self.network.actions * sizeof(float))
@@ -299,10 +310,13 @@ cdef class Learner:
             self.context_read[row, position] = -1
             if 0 <= token < lane.sentence.length:
                 self.context_read[row, position] = lane.token + token
-                add_scaled(&self.batch.hidden[row, 0], 1, &self.context[lane.token + token, position, 0], self.network.units)
+                add_scaled(
+                    &self.batch.hidden[row, 0], 1, &self.context[lane.token + token, position, 0],
+                    self.network.units,
+                )
 
     cdef void learn_and_move(self, Worker* worker, Lane* lane) noexcept nogil:
-        """The target is the best-scoring of the oracle's actions. The loss is its cross-entropy among the legal."""
+        """The target is the oracle's best-scoring action. The loss is its cross-entropy among the legal."""
         cdef const float* logits = &self.batch.logits[lane.row, 0]
         cdef float* delta = &self.batch.logit_delta[lane.row, 0]
         cdef const Actions* legal = &lane.legal

@@ -26,6 +26,7 @@ Path = str | PathLike[str]
 Source = Path | Iterable[Path] | Iterable[AnyTree]
 
 _ENGLISH = frozenset("the of and to is that it with for was you this are".split())  # noqa: SIM905
+_LEAST_LIFTS = 4
 
 
 class Gold(NamedTuple):
@@ -102,6 +103,14 @@ def dependency_gold(trees: list[DependencyTree]) -> Gold:
         analyses.append(list(zip(projective, relations, strict=True)))
         lifted += list(projective) != heads
         rerooted += bool(others)
+
+    # A mark that is hardly ever seen cannot be learned, and would add two actions to every step.
+    counts = Counter(relation for arcs in analyses for _, relation in arcs)
+    kept = {
+        relation: relation if n >= min(_LEAST_LIFTS, counts.total() // 1000) else (relation[0], None)
+        for relation, n in counts.items()
+    }
+    analyses = [[(head, kept[relation]) for head, relation in arcs] for arcs in analyses]
 
     def inventory(at_root: bool) -> list[list[str | None]]:
         seen = Counter(relation for arcs in analyses for head, relation in arcs if (head == 0) == at_root)
