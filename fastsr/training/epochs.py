@@ -19,6 +19,8 @@ from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.progress import Progress
 from fastsr.training.trainer import Advance
 
+_LEAST_EPOCH_TOKENS = 2500
+
 
 class Trainable(Protocol):
     recipe: Recipe
@@ -65,9 +67,18 @@ class Run:
             trainer.restore(unpack_arrays(record["state"], "<f4"))
             self.progress.say(f"{phase}: resuming after epoch {len(scores)}")
 
+        # An epoch on a tiny treebank is only a few updates, too few to show that training has stalled.
+        stretch = min(10, -(-_LEAST_EPOCH_TOKENS // trainer.tokens))
+        patience, most = stretch * trainer.recipe.patience, stretch * trainer.recipe.max_epochs
+
         def finished() -> bool:
-            stalled = bool(scores) and len(scores) - 1 - int(np.argmax(scores)) >= trainer.recipe.patience
-            return len(scores) >= epochs if epochs else stalled or len(scores) >= trainer.recipe.max_epochs
+            if epochs or not scores:
+                return len(scores) >= (epochs or 1)
+            return (
+                len(scores) - 1 - int(np.argmax(scores)) >= patience
+                or max(scores) == 100
+                or len(scores) >= most
+            )
 
         while not finished():
             epoch, started = len(scores) + 1, time.perf_counter()

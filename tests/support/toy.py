@@ -5,7 +5,9 @@ depend on the preposition, and in its dependencies crossing arcs ("a cat sleeps 
 """
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from fastsr.model.presets import PRESETS, Preset
 
 NOUNS = "cat dog bird farmer teacher garden house river book letter walk watch box child".split()  # noqa: SIM905
 TRANSITIVE = ["see", "like", "find", "watch", "book", "follow"]
@@ -142,3 +144,20 @@ def write_treebank(folder, ending, train=300, dev=60):
     (folder / f"train.{ending}").write_text(text(train, seed=1), encoding="utf-8")
     (folder / f"dev.{ending}").write_text(text(dev, seed=2), encoding="utf-8")
     return folder
+
+
+def small_presets():
+    """The presets with every layer narrow, for `monkeypatch.setitem` on PRESETS."""
+
+    def narrow(recipe):
+        tables = {template.partition(":")[2] for template in recipe.templates}
+        return replace(recipe, hidden=24, widths=dict.fromkeys(tables, 4), batch=32, learning_rate=0.01)
+
+    return {
+        name: Preset(
+            *map(narrow, (preset.tagger, preset.constituents, preset.arc_standard, preset.arc_hybrid)),
+            preset.encoder
+            and replace(preset.encoder, widths={"lower": 12, "suffix1": 4}, units=16, learning_rate=0.01),
+        )
+        for name, preset in PRESETS.items()
+    }

@@ -1,0 +1,129 @@
+"""The `accurate` preset: PyTorch trains the encoder, and the compiled one must compute the same."""
+
+import pickle
+import random
+
+import numpy as np
+import pytest
+import toy
+from stepping import assert_well_formed, variant
+
+import fastsr
+from fastsr import InputError, Sentence
+from fastsr.engine.encoder import Encoder, Encoding
+from fastsr.engine.kernels import AVAILABLE
+from fastsr.engine.lexicon import Lexicon
+from fastsr.model.presets import PRESETS, EncoderRecipe
+from fastsr.training.checkpoint import Checkpoint
+from fastsr.training.trainer import as_stored
+from fastsr.training.vectors import read_vectors
+from fastsr.trees.sentence import make_tokens
+
+torch = pytest.importorskip("torch", reason="training the encoder needs PyTorch")
+
+from fastsr.training.bilstm import BiLSTM  # noqa: E402
+
+SMALL = toy.small_presets()["accurate"]
+
+
+def train(folder, ending="mrg", **settings):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(PRESETS, "accurate", SMALL)
+        settings = {"preset": "accurate", "hidden": 32, "epochs": 6, "quiet": True} | settings
+        return fastsr.train(folder / f"train.{ending}", dev=folder / f"dev.{ending}", **settings)
+
+
+@pytest.fixture(scope="module")
+def parser(toy_treebank):
+    return train(toy_treebank)
+
+
+@pytest.mark.parametrize("kernel", AVAILABLE)
+@pytest.mark.parametrize("with_vectors", [False, True])
+def test_the_compiled_encoder_matches_the_trained_one(kernel, with_vectors):
+    rng = np.random.default_rng(0)
+    lexicon = Lexicon({"lower": toy.NOUNS, "suffix1": list("tgdr")})
+    vectors = rng.integers(-1, 2, (lexicon.sizes["lower"], 7)).astype(np.float32) if with_vectors else None
+    recipe = EncoderRecipe({"lower": 12, "suffix1": 6}, units=24, layers=3)
+    trained = BiLSTM(recipe, lexicon, {}, vectors, 10 if with_vectors else lexicon.sizes["lower"], rng)
+    for array in trained.weights.values():
+        array[...] = np.rint(array * 1.5 * 512) / 512  # Exact in the file, so that only arithmetic differs.
+    sentences = [
+        make_tokens(random.Random(n).choices([*toy.NOUNS, "new"], k=n)) for n in (1, 70, 2, 32, 33, 5)
+    ]
+    lengths = np.array([len(tokens) for tokens in sentences])
+    expected = trained.states(lexicon.encode(sentences), lengths, lambda x, _: x).detach().numpy()
+
+    encoding = Encoding(Encoder(as_stored(trained.exported(trained.weights)), lexicon, kernel))
+    compiled = np.concatenate([encoding.encode(lexicon.encode([tokens])) for tokens in sentences])
+    assert expected.std() > 0.05
+    assert np.abs(compiled - expected).max() < 0.005
+
+
+def test_it_learns_constituents_and_tags_from_bare_words(parser, toy_treebank):
+    gold = list(fastsr.read(toy_treebank / "dev.mrg"))
+    trees = list(parser.parse_many(tree.words for tree in gold))
+    scores = fastsr.evaluate(gold, trees)
+    assert scores.f1 > 88
+    assert scores.tag_accuracy > 92
+    assert any(attributes for tree in trees for attributes in tree.morph)
+
+
+def test_it_learns_dependencies(toy_conllu):
+    gold = list(fastsr.read(toy_conllu / "dev.conllu"))
+    assert fastsr.evaluate(gold, train(toy_conllu, "conllu").parse_many(tree.words for tree in gold)).las > 85
+
+
+def test_trees_depend_on_no_batch_thread_kernel_or_pickle(parser):
+    sentences = toy.sentences(150, seed=3)
+    expected = [(tree, tree.tags, tree.score) for tree in map(variant(parser, beam=2).parse, sentences)]
+    threaded = fastsr.Parser._of(parser._file, beam=2, threads=2)
+    for other in (threaded, pickle.loads(pickle.dumps(threaded)), variant(parser, beam=2, kernel="portable")):
+        assert [(tree, tree.tags, tree.score) for tree in other.parse_many(sentences[::-1])] == expected[::-1]
+
+
+def test_given_tags_are_kept_and_a_wrong_tag_set_is_noticed(parser):
+    parser = variant(parser)
+    with pytest.warns(UserWarning, match="tag set"):
+        tree = parser.parse(Sentence(["the", "cat", "sleeps"], ["art", "noun", None]))
+    assert tree.tags[:2] == ["art", "noun"]
+    assert tree.tags[2].startswith("VB")
+
+
+def test_a_very_long_sentence_gives_one_tree(parser):
+    assert_well_formed(parser.parse(["the", "cat", "sees"] * 7000), 21000)
+
+
+def test_a_resumed_run_gives_the_same_model(tmp_path, monkeypatch):
+    folder, output = toy.write_treebank(tmp_path, "mrg", train=30, dev=5), tmp_path / "model"
+    train(folder, epochs=3, output=output)
+    expected, save = output.read_bytes(), Checkpoint.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "save", save_and_stop)
+        with pytest.raises(KeyboardInterrupt):
+            train(folder, epochs=3, output=output)
+    output.unlink()
+    train(folder, epochs=3, output=output, resume=True)
+    assert output.read_bytes() == expected
+
+
+def test_vectors_teach_words_that_training_never_saw(toy_treebank, tmp_path):
+    kinds = {"1 0 0": [*toy.NOUNS[:10], "zork"], "0 1 0": ["the", "a", "zurk"], "0 0 1": ["sees", "likes"]}
+    lines = [f"{word} {vector}\n" for vector, words in kinds.items() for word in words]
+    (tmp_path / "vectors.txt").write_text(f"{len(lines)} 3\n{''.join(lines)}")
+    model = train(toy_treebank, epochs=1, vectors=tmp_path / "vectors.txt")._file.model
+    lexicon = model.tagger.design.lexicon
+    symbols = lexicon.encode([make_tokens(["zork", "zurk", "unheard"])])[:, lexicon.column("lower")]
+    assert len({model.encoder["embedding.lower"][symbol].tobytes() for symbol in symbols}) == 3
+
+
+@pytest.mark.parametrize("line", ["dog 1 2", "dog 1 x 3", "dog 1 nan 3", "dog"])
+def test_a_bad_vector_is_refused_with_its_line(tmp_path, line):
+    (tmp_path / "vectors.txt").write_text(f"cat 1 2 3\n{line}\n")
+    with pytest.raises(InputError, match=r"vectors\.txt, line 2"):
+        read_vectors(tmp_path / "vectors.txt")
