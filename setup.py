@@ -16,6 +16,8 @@ if MODE not in ("release", "checked", "sanitized"):
 # Fused multiply-adds round differently, and the same model must give the same tree on every CPU.
 COMPILE = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 LINK: list[str] = []
+if MODE == "checked":
+    COMPILE += ["-O1"]
 if MODE == "sanitized":
     LINK = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
     COMPILE += [*LINK, "-O1", "-g", "-fno-wrapv", "-fno-omit-frame-pointer"]

@@ -1,0 +1,27 @@
+"""The fuzz targets on their seeds and on seeded mutations, and what fuzzing and review have found."""
+
+import random
+
+import fuzz_model
+import fuzz_readers
+import pytest
+
+import fastsr
+from fastsr import InputError, Sentence, Tree
+
+
+def mutated(data, rng):
+    data = bytearray(data)
+    for _ in range(rng.randrange(1, 4)):
+        at = rng.randrange(1, len(data) + 1)
+        data[at : at + rng.randrange(3)] = rng.choice(
+            [rng.randbytes(1), data[rng.randrange(at) : at][:8], b""]
+        )
+    return bytes(data)
+
+
+@pytest.mark.parametrize("module", [fuzz_model, fuzz_readers], ids=["model", "readers"])
+def test_mutated_seeds_are_accepted_or_refused(module):
+    rng, seeds = random.Random(0), list(module.seeds())
+    assert sum(map(module.target, seeds)) > len(seeds) / 2
+    assert {module.target(mutated(rng.choice(seeds), rng)) for _ in range(400)} == {True, False}

@@ -1,0 +1,144 @@
+"""A fuzz target: any bytes are refused with a ModelError, or give a model that parses.
+
+The first byte says how to take the rest: as a file, as a payload to seal with a right checksum, or as
+edits to a valid model, whose arrays may then be refitted so that odd designs get as far as compiled code.
+"""
+
+import hashlib
+import io
+import tempfile
+import warnings
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgpack
+import numpy as np
+import toy
+
+import fastsr
+from fastsr import InputError, ModelError, Parser, Sentence, Tree
+from fastsr.engine.weights import encoder_shapes, shapes
+from fastsr.model.container import FORMAT_VERSION, pack_arrays, seal, unseal
+from fastsr.model.file import load
+from fastsr.model.model import Design
+
+FILE, PAYLOAD, EDITS = range(3)
+WORDS = ["the", "cat", "sees", "a", "“Unicorn”", "."]
+VALUES = [
+    *(None, True, False, 0, -1, 1 << 40, 1.0, 1024.0, "", " ", "(", "ROOT", "RL", "RR", "RU", "NN", "det"),
+    *("sr-bin", "arc-standard", "arc-hybrid", "tagging", "tag", "xpos", "morph", "morph.Number", "suffix6"),
+    *("q0:context", "s3:context", "q0+9:lower", "s0-9:tag", "s1:xpos", "q0:morph", "s0.l:morph.Number"),
+    *("s1:analysis", "s3:category", "s2.l1:relation", b"", [], {}, {"": ""}, ["ROOT", "ROOT"], ["x", "det"]),
+]
+
+
+def refit(content, extreme=False):
+    """Give a model random arrays of the shapes that its templates, vocabularies and labels call for."""
+    random, rows = np.random.default_rng(0), {}
+
+    def arrays(sizes):
+        made = {name: random.normal(size=shape) for name, shape in sizes.items()}
+        return pack_arrays({name: np.sign(x) * 65504 if extreme else x for name, x in made.items()}, "<f2")
+
+    for name in ("parser", "tagger"):
+        stage = content[name]
+        design = Design(stage["system"], stage["labels"], stage["vocabularies"], stage["templates"])
+        widths = dict.fromkeys(design.features.sizes, 1)
+        stage["weights"] = arrays(shapes(design.features, widths, 3, design.system.actions))
+        rows[name] = 3 * design.features.positions
+    if content["encoder"] is not None:
+        content["encoder"] = arrays(encoder_shapes({"lower": (design.lexicon.sizes["lower"], 2)}, 8, 2, rows))
+
+
+@cache
+def payloads():
+    """Train tiny models of both kinds, and make each over to read an encoder too."""
+    made = []
+    for ending, category in (("mrg", "s0:category"), ("conllu", "s0.l1:relation")):
+        with tempfile.TemporaryDirectory() as folder:
+            path = toy.write_treebank(Path(folder), ending, train=3) / f"train.{ending}"
+            content = unseal("model", fastsr.train(path, **toy.TINY)._file.data, "toy")[0]
+        content["training"] = "{}"
+        for stage in (content["tagger"], content["parser"]):
+            stage["templates"] = stage["templates"][::4]
+        refit(content)
+        made.append(msgpack.packb(content))
+        content["tagger"]["templates"] = ["q0:context", "s0:analysis"]
+        content["parser"] |= {"templates": ["q0:context", "s1:context", category], "vocabularies": {}}
+        content["encoder"] = {}
+        refit(content)
+        made.append(msgpack.packb(content))
+    return made
+
+
+def sealed(payload):
+    checksum = hashlib.sha256(payload).hexdigest()
+    return msgpack.packb(
+        {"format": "fastsr-model", "version": FORMAT_VERSION, "sha256": checksum, "payload": payload}
+    )
+
+
+def seeds():
+    for i, payload in enumerate(payloads()):
+        yield from (bytes([FILE]) + sealed(payload), bytes([PAYLOAD]) + payload)
+        for stage in (2, 3):
+            yield bytes([EDITS, i, 1, stage, 3, 1, 0, 0])  # drops a template
+            yield bytes([EDITS, i, 2, stage, 1, 0, 1, 255, 0, 0])  # drops a label
+
+
+def edited(script):
+    def byte():
+        return (script.read(1) or b"\0")[0]
+
+    content, fit = msgpack.unpackb(payloads()[byte() % 4]), byte() % 3
+    for _ in range(8):
+        node, key = content, list(content)[byte() % len(content)]
+        while isinstance(node[key], list | dict) and node[key] and (choice := byte()) < 224:
+            node = node[key]
+            key = list(node)[choice % len(node)] if isinstance(node, dict) else choice % len(node)
+        action, value = byte() % 5, msgpack.unpackb(msgpack.packb(VALUES[byte() % len(VALUES)]))
+        if action == 0 and node is not content:
+            del node[key]
+        elif action == 1 and isinstance(node[key], list):
+            node[key] = node[key][: byte()]
+        elif action == 2 and isinstance(node, list):
+            node.insert(key, node[key] if byte() % 2 else value)
+        elif action == 2 and isinstance(value, str):
+            node[value] = node[key]
+        else:
+            node[key] = value
+        if script.tell() == len(script.getvalue()):
+            break
+    if fit:
+        with suppress(Exception):  # This skips the loader's checks, so it fails in any way.
+            refit(content, extreme=fit == 2)
+    return seal("model", content)
+
+
+def check_tree(tree, words):
+    assert tree.words == words
+    assert tree.score <= 0
+    if isinstance(tree, Tree):
+        assert Tree.from_dict(tree.to_dict()) == tree
+        assert len(Tree.fromstring(str(tree)).words) == len(words)
+    else:
+        assert tree.heads.count(0) == 1
+        assert str(tree)
+
+
+def target(data):
+    """Return whether the model loaded."""
+    mode, rest = data[0] % 3 if data else FILE, data[1:]
+    file = rest if mode == FILE else sealed(rest) if mode == PAYLOAD else edited(io.BytesIO(rest))
+    try:
+        parser = Parser._of(load(file, "fuzzed"), beam=1 + len(data) % 3)
+    except ModelError:
+        return False
+    tagged = Sentence(WORDS, ["NN", None, "NOUN"] * 2, [{"Number": "Sing"}, {}] * 3)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        for sentence in (WORDS, WORDS[:1], tagged, Sentence(WORDS, ["NN"] * 6)):
+            check_tree(parser.parse(sentence), getattr(sentence, "words", sentence))
+    with suppress(InputError):
+        check_tree(parser.parse(WORDS, constraints=[(0, 1), (2, 5), (3, 5, "NP"), (0, 6)]), WORDS)
+    return True
