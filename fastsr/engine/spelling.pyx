@@ -50,6 +50,7 @@ cdef str plain_form(str text):
 
 cdef int read_word(str text, Word* word, bint* quoted) except -1:
     """Fill in `word`, and return whether it is more than white space. `quoted` carries over between words."""
+    cdef str given = text
     if len(text) > LONGEST:
         text = text[:LONGEST // 2] + text[len(text) - LONGEST // 2:] if text.strip() else ""
     if PyUnicode_KIND(text) > 1:
@@ -93,7 +94,7 @@ cdef int read_word(str text, Word* word, bint* quoted) except -1:
         if quoted[0]:
             word.form[0] = word.lower[0] = CLOSING_QUOTE
         quoted[0] = not quoted[0]
-    return visible
+    return visible or bool(given.strip())  # What was cut or dropped above may be all that shows.
 
 
 def count_spellings(word_counts, str field):

@@ -25,3 +25,10 @@ def test_mutated_seeds_are_accepted_or_refused(module):
     rng, seeds = random.Random(0), list(module.seeds())
     assert sum(map(module.target, seeds)) > len(seeds) / 2
     assert {module.target(mutated(rng.choice(seeds), rng)) for _ in range(400)} == {True, False}
+
+
+@pytest.mark.parametrize("word", [" \ufe0f", " " * 100 + "cat" + " " * 100], ids=["selector", "padded"])
+def test_a_word_whose_spelling_is_blank_is_still_a_word(toy_model, word):
+    parser, sentences = fastsr.Parser(toy_model), [["it"], [word], ["the", word, " "], ["they", "sleep"]]
+    assert [tree.words for tree in parser.parse_many(sentences)] == sentences
+    assert parser.parse([word]).tags != ["_SP"]
