@@ -28,6 +28,12 @@ cdef list _strings(list column, str name, bint optional):
 cdef dict _attributes(values):
     if values is None:
         return {}
+    if type(values) is dict:
+        for name, value in (<dict>values).items():
+            if type(name) is not str or type(value) is not str:
+                break
+        else:
+            return (<dict>values).copy()
     if not isinstance(values, Mapping) or not all(
         [isinstance(name, str) and isinstance(value, str) for name, value in values.items()]
     ):
@@ -96,17 +102,22 @@ def as_tokens(sentence):
         words = (<list>sentence)[:] if type(sentence) is list else _column(sentence, "a sentence", -1)
         return make_tokens(_strings(words, "word", False))
     cdef Sentence given = sentence
-    cdef Tokens tokens = (<Tokens>given).retagged(None, (<Tokens>given).xpos, None) if type(given) is Tokens else make_tokens(None)
+    cdef Tokens tokens = (
+        (<Tokens>given).retagged(None, (<Tokens>given).xpos, None) if type(given) is Tokens
+        else make_tokens(None)
+    )
     if given.words is None:
         raise InputError("the sentence was never initialized")
     tokens.words = _strings(given.words[:], "word", False)
     if given.tags is not None:
         tokens.tags = _strings(given.tags[:], "tag", True)
     if given.morph is not None:
-        tokens.morph = given.morph[:]
+        tokens.morph = [_attributes(entry) for entry in given.morph]
     for column in (tokens.tags, tokens.morph, tokens.xpos):
         if column is not None and len(<list>column) != len(tokens.words):
-            raise InputError(f"the sentence has {len(tokens.words)} words but {len(column)} tags or attributes")
+            raise InputError(
+                f"the sentence has {len(tokens.words)} words but {len(column)} tags or attributes"
+            )
     if tokens.spans is not None and len(tokens.spans) != 8 * len(tokens.words):
         tokens.text = tokens.spans = tokens.conllu = None
     return tokens

@@ -32,3 +32,20 @@ def test_a_word_whose_spelling_is_blank_is_still_a_word(toy_model, word):
     parser, sentences = fastsr.Parser(toy_model), [["it"], [word], ["the", word, " "], ["they", "sleep"]]
     assert [tree.words for tree in parser.parse_many(sentences)] == sentences
     assert parser.parse([word]).tags != ["_SP"]
+
+
+@pytest.mark.parametrize("entry", [{"Number": 1}, {None: "Sing"}, "Sing", [("Number", "Sing")]])
+def test_a_bad_attribute_put_into_a_sentence_is_an_input_error(toy_model, entry):
+    sentence = Sentence(["it"], ["PRP"], [{}])
+    sentence.morph[0] = entry
+    trees = fastsr.Parser(toy_model).parse_many([["they"], ["we"], sentence])
+    assert [next(trees).words, next(trees).words] == [["they"], ["we"]]
+    with pytest.raises(InputError, match="morph"):
+        next(trees)
+
+
+def test_a_tree_shares_no_attributes_with_its_input(toy_model):
+    sentence = Sentence(["it"], ["PRP"], [{"Number": "Sing"}])
+    tree = fastsr.Parser(toy_model).parse(sentence)
+    sentence.morph[0]["Number"] = "Plur"
+    assert tree.morph == [{"Number": "Sing"}]
