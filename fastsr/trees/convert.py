@@ -122,4 +122,6 @@ def read_dict(data: Any) -> tuple[Tokens, list[Row], float | None]:
     score = data.get("score")
     if score is not None and (isinstance(score, bool) or not isinstance(score, Real)):
         raise InputError(f"score must be a number or None, not {score!r}")
+    if isinstance(score, int) and score.bit_length() > 1000:
+        raise InputError("score is too large")
     return tokens, _rows(data["phrases"], len(tokens)), None if score is None else float(score)
