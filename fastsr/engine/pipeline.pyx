@@ -10,12 +10,16 @@ from fastsr.engine.constraints cimport SpanConstraints
 from fastsr.engine.encoder cimport Encoding
 from fastsr.engine.lexicon cimport MISSING, UNKNOWN, Lexicon
 from fastsr.engine.memory cimport Buffer
-from fastsr.engine.search cimport Search
+from fastsr.engine.search cimport Search, check_interrupt
 from fastsr.engine.state cimport Constraints, Input
 from fastsr.engine.system cimport TransitionSystem
 from fastsr.trees.sentence cimport Tokens
 
 from fastsr.engine.tagging import as_tokens
+
+cdef enum:
+    WORK_BETWEEN_SIGNAL_CHECKS = 20000  # in tokens times the beam's width
+    ENCODER_WORK = 4                    # per token
 
 
 cdef struct Job:
@@ -84,7 +88,7 @@ cdef class Batch:
     cdef list sentences, constraints
     cdef Buffer jobs, tagger_symbols, symbols, analyses, results, output
     cdef readonly size_t tokens
-    cdef size_t count, result_count, output_size
+    cdef size_t count, result_count, output_size, unchecked
     cdef public bint cancelled
 
     def __init__(self, Pipeline pipeline, int width, int kbest=1):
@@ -159,6 +163,7 @@ cdef class Batch:
                 if encoding is not None:
                     sentence = self.tagger_input(&jobs[i])
                     encoding.run(&sentence, &self.cancelled)
+                    self.count_work(ENCODER_WORK * sentence.length)
                 if jobs[i].untagged:
                     self.tag(tagger, &jobs[i])
                 if encoding is not None:
@@ -172,6 +177,14 @@ cdef class Batch:
         pipeline.idle.append((encoding, tagger, parser))
         return self
 
+    cdef int count_work(self, size_t work) except -1 nogil:
+        """Let Ctrl-C stop many sentences, each too short for the search to look."""
+        self.unchecked += work
+        if self.unchecked > WORK_BETWEEN_SIGNAL_CHECKS:
+            self.unchecked = 0
+            check_interrupt(&self.cancelled)
+        return 0
+
     cdef Input tagger_input(self, const Job* job) noexcept nogil:
         cdef int columns = self.pipeline.tagger_lexicon.columns
         return Input(job.length, columns, <int32_t*>self.tagger_symbols.data + job.token * columns, NULL)
@@ -180,7 +193,7 @@ cdef class Batch:
         cdef Input sentence = self.tagger_input(job)
         search.run(&sentence, 1, &self.cancelled)
         search.system.write_result(search.finals, job.length, <int32_t*>self.analyses.data + job.token)
-        return 0
+        return self.count_work(job.length)
 
     cdef int parse(self, Search search, Job* job) except -1 nogil:
         cdef int i, column, columns = self.pipeline.lexicon.columns
@@ -204,7 +217,7 @@ cdef class Batch:
             size = search.system.write_result(&search.finals[i], job.length, output + self.output_size)
             results[i] = Result(self.output_size, size, search.finals[i].score)
             self.output_size += size
-        return 0
+        return self.count_work(<size_t>job.length * self.width)
 
     cdef Tokens tagged(self, size_t index):
         cdef const Job* job = <Job*>self.jobs.data + index
