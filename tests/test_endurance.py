@@ -75,3 +75,18 @@ def test_a_signal_is_handled_inside_a_long_sentence_and_the_parser_survives(toy_
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
     assert parser.parse("the cat sleeps .") == before
+
+
+def test_jackknifing_on_threads_prepares_folds_where_ctrl_c_reaches(toy_treebank, monkeypatch):
+    from threading import current_thread, main_thread
+
+    from fastsr.training import tagger
+
+    def record(*arguments):
+        threads.append(current_thread())
+        return prepare(*arguments)
+
+    threads, prepare = [], tagger.tagger_trainer
+    monkeypatch.setattr(tagger, "tagger_trainer", record)
+    fastsr.train(toy_treebank / "dev.mrg", **toy.TINY | {"tags": "predicted", "threads": 2})
+    assert threads == [main_thread()] * (1 + tagger.FOLDS)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 
 from fastsr.engine.pipeline import Batch
@@ -108,17 +108,29 @@ def jackknife(
         if stopped.is_set():
             raise InterruptedError
 
-    def tag_fold(fold: int) -> list[list[object]]:
-        phase, start, end = (
-            f"fold {fold}",
-            len(sentences) * fold // folds,
-            len(sentences) * (fold + 1) // folds,
-        )
-        trainer = tagger_trainer([*sentences[:start], *sentences[end:], *extra], recipe, run, phase, 1)
+    def tag_fold(phase: str, trainer: Trainer, held_out: Sequence[Tokens]) -> list[list[object]]:
         for epoch in range(1, epochs + 1):
             trainer.epoch(epoch, run.random(phase, epoch), watch)
-        tagged = tag(Model(trainer.stage(), None), sentences[start:end])
+        tagged = tag(Model(trainer.stage(), None), held_out)
         return [[tokens.tags, tokens.xpos, tokens.morph] for tokens in tagged]
+
+    def prepare(fold: int) -> tuple[str, Trainer, Sequence[Tokens]]:
+        start, end = (len(sentences) * i // folds for i in (fold, fold + 1))
+        phase, rest = f"fold {fold}", [*sentences[:start], *sentences[end:], *extra]
+        return phase, tagger_trainer(rest, recipe, run, phase, 1), sentences[start:end]
+
+    def tag_folds(pool: ThreadPoolExecutor, first: int) -> Iterator[list[list[object]]]:
+        # Preparing a fold holds the GIL for seconds, so it stays in the one thread that Ctrl-C reaches.
+        running: deque[Future[list[list[object]]]] = deque()
+        for fold in range(first, folds):
+            if run.threads == 1:
+                yield tag_fold(*prepare(fold))
+                continue
+            running.append(pool.submit(tag_fold, *prepare(fold)))
+            if len(running) > run.threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
     done: list[list[list[object]]] = run.checkpoint.phases.get("jackknife", [])
     run.progress.say(f"jackknifing tags: {folds} folds of {epochs} epochs")
@@ -127,7 +139,7 @@ def jackknife(
         run.progress.bar("jackknife", folds - len(done), "fold") as advance,
     ):
         try:
-            for columns in (pool.map if run.threads > 1 else map)(tag_fold, range(len(done), folds)):
+            for columns in tag_folds(pool, len(done)):
                 done.append(columns)
                 run.checkpoint.save("jackknife", done)
                 advance(1)
