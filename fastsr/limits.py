@@ -3,6 +3,7 @@
 MAX_SENTENCE_TOKENS = 250_000
 MAX_LINE_CHARACTERS = 50_000_000
 MAX_TREE_DEPTH = 1_000_000
+MAX_TREE_PARTS = 2_000_000  # brackets and words in the text of one tree
 MAX_BEAM = 1024
 MAX_BEAM_TOKENS = 4_000_000  # beam width times sentence length, which sizes the state arena
 MAX_THREADS = 256
@@ -10,6 +11,7 @@ MAX_THREADS = 256
 MAX_MODEL_BYTES = 1 << 30
 MAX_SYMBOLS = 4_000_000  # in one vocabulary
 MAX_ACTIONS = 32_000
+MAX_UNARY_CHAIN = 1000  # labels in one category
 MAX_UNITS = 4096  # in one layer or embedding
 MAX_LAYERS = 16  # of a sentence encoder
 MAX_FEATURES = 1024

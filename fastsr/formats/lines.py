@@ -12,13 +12,22 @@ def too_long(length: int, path: str, line: int | None) -> InputError:
     return InputError(cause, path, line)
 
 
+def _split(line: str) -> list[str]:
+    """Split at white space, but give up on a line far past the limit before it fills the memory."""
+    limit = limits.MAX_SENTENCE_TOKENS
+    tokens = line.split(None, 2 * limit)
+    if len(tokens) > 2 * limit:
+        raise InputError(f"the sentence is longer than the limit of {limit:,} tokens")
+    return tokens
+
+
 def split_tokens(line: str) -> Tokens:
-    return make_tokens(line.split())
+    return make_tokens(_split(line))
 
 
 def split_tagged(line: str) -> Tokens:
     words, tags = [], []
-    for token in line.split():
+    for token in _split(line):
         word, _, tag = token.rpartition("/")
         if not (word and tag):
             raise InputError(f"the token {token[:40]!r} is not word/TAG; for bare words use --from tokens")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from fastsr import limits
 from fastsr.engine.arc_hybrid import ArcHybrid
 from fastsr.engine.arc_standard import ArcStandard
 from fastsr.engine.arcs import ArcSystem
@@ -30,7 +31,7 @@ def grammar_labels(grammar: Grammar) -> Labels:
 
 
 def _category(labels: list[str], temporary: bool) -> Category:
-    if not 0 < len(labels) <= 1000:
+    if not 0 < len(labels) <= limits.MAX_UNARY_CHAIN:
         raise ValueError(f"a category has {len(labels)} labels")
     return Category(tuple(labels), temporary)
 

@@ -9,6 +9,9 @@ from libc.string cimport memmove
 
 from fastsr.trees.sentence cimport make_tokens
 
+from fastsr.errors import InputError
+from fastsr.limits import MAX_SENTENCE_TOKENS
+
 
 cdef void* _resized(void* block, size_t size) except NULL:
     block = PyMem_Realloc(block, size)
@@ -39,6 +42,9 @@ cdef class Tape:
         """Append a token."""
         cdef Py_ssize_t capacity = 2 * self.count + 64
         if self.count == self.token_capacity:
+            # Running text, which counts lines, is cut elsewhere. Up to half the tokens may yet be merged.
+            if not self.line and self.count > 2 * MAX_SENTENCE_TOKENS:
+                raise InputError(f"the sentence is longer than the limit of {MAX_SENTENCE_TOKENS:,} tokens")
             self.tokens = <Token*>_resized(self.tokens, capacity * sizeof(Token))
             self.token_capacity = capacity
         self.tokens[self.count] = Token(start, end, self.line, kind)

@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
+from fastsr import limits
 from fastsr.engine.lexicon import RESERVED_SYMBOLS
 from fastsr.engine.memory import padded
 from fastsr.engine.network import DenseNetwork
 from fastsr.engine.system import Oracle
 from fastsr.engine.weights import EMBEDDING, Array, Weights, hidden_scale, shapes
-from fastsr.errors import FastsrError
+from fastsr.errors import FastsrError, InputError
 from fastsr.model.model import Design, Stage
 from fastsr.model.presets import Recipe
 from fastsr.training.corpus import Corpus
@@ -40,6 +41,17 @@ def as_stored(weights: Weights) -> Weights:
     return {name: array.astype(np.float16).astype(np.float32) for name, array in weights.items()}
 
 
+def check_size(design: Design) -> None:
+    """Refuse, before the first epoch, a model that could not be loaded after the last."""
+    kinds = "combinations of tags and attributes" if design.name == "tagging" else "labelled actions"
+    for size, limit, what in (
+        (design.system.actions, limits.MAX_ACTIONS, kinds),
+        (max(len(design.templates), design.lexicon.columns), limits.MAX_FEATURES, "features"),
+    ):
+        if size > limit:
+            raise InputError(f"the treebank calls for {size:,} {what}, and the limit is {limit:,}")
+
+
 def initial_weights(design: Design, recipe: Recipe, random: np.random.Generator) -> Weights:
     features = design.features
     widths = {table: recipe.width(table, size - RESERVED_SYMBOLS) for table, size in features.sizes.items()}
@@ -60,6 +72,7 @@ class Trainer:
         random: np.random.Generator,
         threads: int,
     ) -> None:
+        check_size(design)
         self.design, self.corpus, self.recipe = design, corpus, recipe
         self.tokens = len(corpus.symbols)
         network = DenseNetwork(design.features, initial_weights(design, recipe, random))

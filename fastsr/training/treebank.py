@@ -88,6 +88,10 @@ def constituent_gold(trees: list[Tree], heads: Path, heads_from: Source | None, 
         raise InputError("--heads-from takes dependency files", tokens_of(dependencies[0]).path)
     head_tokens, method = choose_heads(trees, rules, dependencies)
     binarized = [binarize(phrase_table(tree), found) for tree, found in zip(trees, head_tokens, strict=True)]
+    for tree, constituents in zip(trees, binarized, strict=True):
+        if any(len(constituent.category.labels) > limits.MAX_UNARY_CHAIN for constituent in constituents):
+            cause = f"the tree has a unary chain that is over the limit of {limits.MAX_UNARY_CHAIN:,} labels"
+            raise InputError(cause, tokens_of(tree).path, tokens_of(tree).line)
     return Gold(grammar_labels(Grammar.of(binarized)), binarized, f"heads: {method}")
 
 

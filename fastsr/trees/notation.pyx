@@ -1,7 +1,7 @@
 """Scans bracket text into nested lists, `[label, child or word, ...]`, and interprets nothing."""
 
 from fastsr.errors import InputError
-from fastsr.limits import MAX_TREE_DEPTH
+from fastsr.limits import MAX_TREE_DEPTH, MAX_TREE_PARTS
 
 cdef tuple COMMENTS = ("*x*", "#", "%%", ";;", "//")  # how a line between trees may begin
 cdef tuple GREYNIR = ("grm", "lemma")  # labels of the one dialect that escapes brackets with a backslash
@@ -18,9 +18,17 @@ cdef class _Scanner:
     cdef bint labelling   # whether the innermost one still waits for its label
     cdef bint backslashes  # whether this text is known to escape brackets with them
     cdef Py_ssize_t first_line
+    cdef Py_ssize_t room  # for more brackets and words in this tree
 
     def __init__(self, path):
         self.path, self.open = path, []
+
+    cdef int count_part(self) except -1:
+        self.room -= 1
+        if self.room < 0:
+            cause = f"has an unclosed bracket, or is over the limit of {MAX_TREE_PARTS:,} brackets and words"
+            raise InputError(f"the tree that starts here {cause}", self.path, self.first_line)
+        return 0
 
     cdef Py_ssize_t word_end(self, str line, Py_ssize_t i) except -1:
         cdef Py_ssize_t length = len(line)
@@ -56,10 +64,11 @@ cdef class _Scanner:
             elif character == u"(":
                 child = [""]
                 if node is None:
-                    self.first_line = number
+                    self.first_line, self.room = number, MAX_TREE_PARTS
                 else:
                     node.append(child)
                 self.open.append(child)
+                self.count_part()
                 if len(self.open) > MAX_TREE_DEPTH:
                     raise InputError(
                         f"the tree is more than {MAX_TREE_DEPTH:,} brackets deep", self.path, self.first_line
@@ -103,6 +112,7 @@ cdef class _Scanner:
                     len(node) == 1 and i < length and line[i] == u")"
                 ):
                     node.append(word)
+                    self.count_part()
         return 0
 
 
