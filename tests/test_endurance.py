@@ -61,7 +61,8 @@ def test_a_thread_gives_up_a_cancelled_batch_of_short_sentences(toy_model, beam,
 def test_a_signal_is_handled_inside_a_long_sentence_and_the_parser_survives(toy_model):
     def interrupt(number, frame):
         handled.append(frame.f_code.co_name)
-        if handled.count("_derivations") == 5:  # More often than that function itself could take one.
+        # That function could not take so many signals unless compiled code looked for them.
+        if handled[-1] == "_derivations" and handled.count("_derivations") == 5:
             raise KeyboardInterrupt
 
     parser, handled = fastsr.Parser(toy_model, beam=16), []

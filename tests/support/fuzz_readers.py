@@ -27,8 +27,10 @@ READERS = [*INPUT_FORMATS, None, "treebank", "tokenizer", "fromstring", "json", 
 ENDINGS = ["", "", ".psd", ".tbk", ".gld", ".conllu", ".mrg", ".raw"]
 ENCODINGS = [None, None, "cp1252", "utf-16"]
 
-TEXT = 'Sen. Doe (D., Ohio) can\'t sell a(r) at x.org/a(b), "$3.50"...\n\n'
-    '1. I ❤️ it 👩‍👩‍👧 — “e\u0301”… 《好》。好'
+TEXT = (
+    'Sen. Doe (D., Ohio) can\'t sell a(r) at x.org/a(b), "$3.50"...\n\n'
+    "1. I ❤️ it 👩‍👩‍👧 — “e\u0301”… 《好》。好"
+)
 CONLLU = (
     "# text = du a b\n1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n1\tde\tde\tADP\tIN\tA=b|C=d\t3\tcase\t_\t_\n"
     "2\t_\t_\t_\t_\t_\t3\tdet\t_\tSpaceAfter=No\n2.1\tx\t_\t_\t_\t_\t_\t_\t_\t_\n"
