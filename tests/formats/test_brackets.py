@@ -66,7 +66,7 @@ def test_categories(label, category):
 
 def test_words_are_unescaped_and_tags_are_not(trees):
     [tree] = trees(
-        "(NP (-LRB- -LRB-) (NN a-LRB-b-RRB-) (NNP New-SP-York) (NN x\u200ay) (SYM \\) (SYM \ufeff))"
+        "(NP (-LRB- -LRB-) (NN a-LRB-b-RRB-) (NNP New-U+0020-York) (NN x\u200ay) (SYM \\) (SYM \ufeff))"
     )
     assert tree.words == ["(", "a(b)", "New York", "x\u200ay", "\\", "\ufeff"]
     assert tree.tags[0] == "-LRB-"

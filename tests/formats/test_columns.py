@@ -23,7 +23,7 @@ def sentences(path, format=None, **options):
 
 def test_tbk_trees(write):
     first, second = fastsr.read(write(TBK + "\n" + TBK))
-    assert str(first) == str(second) == "(ROOT (S (NP (N New-SP-York)) (V <)))"
+    assert str(first) == str(second) == "(ROOT (S (NP (N New-U+0020-York)) (V <)))"
     assert first.morph == [{"case": "nom"}, {}]
     assert list(first._flat.marks) == [0, 1, 0]
 
