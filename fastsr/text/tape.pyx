@@ -42,8 +42,8 @@ cdef class Tape:
         """Append a token."""
         cdef Py_ssize_t capacity = 2 * self.count + 64
         if self.count == self.token_capacity:
-            # Running text, which counts lines, is cut elsewhere. Up to half the tokens may yet be merged.
-            if not self.line and self.count > 2 * MAX_SENTENCE_TOKENS:
+            # This only bounds memory: callers check the exact limit. Running text counts lines, and is cut.
+            if not self.line and self.count > 8 * MAX_SENTENCE_TOKENS:
                 raise InputError(f"the sentence is longer than the limit of {MAX_SENTENCE_TOKENS:,} tokens")
             self.tokens = <Token*>_resized(self.tokens, capacity * sizeof(Token))
             self.token_capacity = capacity
