@@ -68,7 +68,9 @@ def test_the_defaults_jackknife_hold_out_a_slice_and_stop_when_dev_stalls(tmp_pa
     training, messages = parser._file.model.training, capsys.readouterr()
     assert (training["preset"], training["oracle"], training["tags"]) == ("fast", "dynamic", "predicted")
     assert training["sentences"] == 90
-    assert len(training["dev_scores"]) == training["best_epoch"] + training["parser"]["patience"]
+    patience = training["parser"]["patience"] * -(-2500 // training["tokens"])  # longer on a tiny treebank
+    waited = len(training["dev_scores"]) - training["best_epoch"]
+    assert waited == (0 if 100 in training["dev_scores"] else patience)
     assert not messages.out
     assert "jackknifing" in messages.err
     assert scores(parser, unseen(tmp_path, "mrg")).f1 > 85
