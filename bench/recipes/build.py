@@ -7,29 +7,54 @@ An interrupted build resumes. docs/models.md describes the data.
 
 import argparse
 import random
+from collections import Counter, defaultdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import english
+from threadpoolctl import threadpool_limits
 from vectors import MODEL, write_vectors
 
 import fastsr
 from fastsr.formats.files import open_output
 from fastsr.model.file import dump
+from fastsr.model.model import Model
 from fastsr.training.api import plan
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.epochs import Run
+from fastsr.training.job import Job
 from fastsr.training.options import Options
+from fastsr.training.tagger import train_tagger
 from fastsr.training.vectors import read_vectors
+from fastsr.trees.tree import phrase_table
 
 SEED = 1
 CRAFT_SHARE = 0.2  # enough to teach technical prose, and too little to dominate
+LEAST_CHAIN_COUNT = 8
+HYPERPARAMETERS = {"en-fast": {"hidden": 384}}
 OPTIONS = {
-    "en-fast": Options("fast", language="en", epochs=10, seed=SEED, threads=1),
+    "en-fast": Options("fast", language="en", epochs=8, seed=SEED, threads=1),
     "en-accurate": Options("accurate", language="en", epochs=16, seed=SEED, threads=1),
     "en-ud": Options("fast", language="en", epochs=16, seed=SEED, threads=1),
 }
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def without_rare_chains(trees: list[Any]) -> list[Any]:
+    """A rare unary chain is mostly a slip, and would add an action to every step of every parse."""
+    chains = []
+    for tree in trees:
+        labels = defaultdict(list)
+        for label, start, end, _ in phrase_table(tree)[1:]:
+            labels[start, end].append(label)
+        chains.append({(end - start == 1, *chain) for (start, end), chain in labels.items()})
+    counts = Counter(chain for found in chains for chain in found)
+    return [
+        tree
+        for tree, found in zip(trees, chains, strict=True)
+        if all(counts[c] >= LEAST_CHAIN_COUNT for c in found)
+    ]
 
 
 def constituents(folder: Path) -> tuple[list[Any], list[Any]]:
@@ -43,7 +68,7 @@ def constituents(folder: Path) -> tuple[list[Any], list[Any]]:
     untidy = [
         tree for tree in english.untidy_masc(folder, "train") if len(tree.words) < 20 or chance.random() < 0.3
     ]
-    return [*trees, *craft, *untidy], english.load(folder, "en-masc", "dev")
+    return without_rare_chains([*trees, *craft, *untidy]), english.load(folder, "en-masc", "dev")
 
 
 def dependencies(folder: Path) -> tuple[list[Any], list[Any]]:
@@ -51,10 +76,22 @@ def dependencies(folder: Path) -> tuple[list[Any], list[Any]]:
     return train, dev
 
 
+def with_better_tagger(model: Model, job: Job, run: Run) -> Model:
+    """Ship a larger tagger than the one that jackknifing, which trains ten, can afford."""
+    widths = job.tagger_recipe.widths | {"lower": 56, "form": 24, "suffix3": 24, "suffix4": 24}
+    recipe = replace(job.tagger_recipe, hidden=192, widths=widths, learning_rate=0.003)
+    with threadpool_limits(1, "blas"):
+        tagger = train_tagger([*job.sentences, *job.tagged], job.dev_sentences, recipe, run).model.tagger
+    settings = {name: value for name, value in asdict(recipe).items() if name != "templates"}
+    return replace(model, tagger=tagger, training=model.training | {"tagger": settings})
+
+
 def build(name: str, folder: Path, output: Path, work: Path) -> None:
     options = OPTIONS[name]
     work.mkdir(parents=True, exist_ok=True)
-    job = plan(*(dependencies if name == "en-ud" else constituents)(folder), options, {})
+    job = plan(
+        *(dependencies if name == "en-ud" else constituents)(folder), options, HYPERPARAMETERS.get(name, {})
+    )
     sources = ["UD English EWT"] if name == "en-ud" else ["MASC", "GUM", "CRAFT"]
     if name == "en-fast":
         job.tagged = english.tagged_ewt(folder, "train")
@@ -66,6 +103,8 @@ def build(name: str, folder: Path, output: Path, work: Path) -> None:
         sources.append(f"{MODEL} (word vectors)")
     checkpoint = Checkpoint(str(work / f"{name}.checkpoint"), job.identity(), resume=True)
     model = job.train(Run(options.seed, options.threads, checkpoint=checkpoint))
+    if name == "en-fast":
+        model = with_better_tagger(model, job, Run(options.seed, options.threads))
     model.training |= {"name": name, "sources": sources, "licence": "CC BY-SA 4.0"}
     with open_output(output, binary=True) as file:
         file.write(dump(model))

@@ -201,7 +201,7 @@ def _unwrapped(node: _Node) -> list[_Node]:
 
 
 def _with_punctuation_outside(node: _Node) -> list[_Node]:
-    """MASC puts the brackets, commas and dashes around a parenthetical beside its PRN, not inside."""
+    """MASC puts the commas and dashes around a parenthetical beside its PRN. See also `_enclose`."""
     children = node.children
     inner = [i for i, child in enumerate(children) if child.label not in (",", ":", "-LRB-", "-RRB-")]
     if not inner:
@@ -252,6 +252,53 @@ def _rebracket(root: _Node, corpus: str) -> None:
         parent.children = children
 
 
+def _bracket_pairs(root: _Node) -> Iterator[tuple[_Node, _Node]]:
+    opened = []
+    for leaf in root.leaves():
+        if leaf.label == "-LRB-":
+            opened.append(leaf)
+        elif leaf.label == "-RRB-" and opened:
+            yield opened.pop(), leaf
+
+
+def _enclose(root: _Node, left: _Node, right: _Node) -> bool:
+    """Make two brackets and what they enclose one PRN, as Penn does. Return False if they cross a phrase.
+
+    MASC's brackets are markup, and lie wherever they fell. A parser trained on that leaves them unpaired.
+    """
+    leaves = root.leaves()
+    place = {id(leaf): i for i, leaf in enumerate(leaves)}
+    start, end = place[id(left)] + 1, place[id(right)]
+    if start == end:
+        return True
+    spans = {id(leaf): (i, i + 1) for i, leaf in enumerate(leaves)}
+    for node in root.bottom_up():
+        if not node.word:
+            node.children = [
+                c for c in node.children if c is not left and c is not right and (c.word or c.children)
+            ]
+            if node.children:
+                spans[id(node)] = spans[id(node.children[0])][0], spans[id(node.children[-1])][1]
+
+    parent = root
+    while True:
+        overlapping = [c for c in parent.children if spans[id(c)][0] < end and spans[id(c)][1] > start]
+        extent = spans[id(overlapping[0])][0], spans[id(overlapping[-1])][1]
+        if extent == (start, end):
+            break
+        if len(overlapping) > 1:
+            return False
+        parent = overlapping[0]
+    first = next(i for i, child in enumerate(parent.children) if child is overlapping[0])
+    only = overlapping[0] if len(overlapping) == 1 and not overlapping[0].word else None
+    if only and (only.label in ("PRN", "LST") or parent is root):
+        only.children = [left, *only.children, right]
+    else:
+        label = "LST" if overlapping[0].label == "LS" else "PRN"
+        parent.children[first : first + len(overlapping)] = [_Node(label, [left, *overlapping, right])]
+    return True
+
+
 def _single_top(root: _Node) -> None:
     """Put exactly one phrase under the root."""
     phrases = [child for child in root.children if not child.word]
@@ -282,7 +329,7 @@ def reconcile(tree: Tree, corpus: str, *, keep_debris: bool = False) -> Tree | N
             leaf.word = leaf.word.strip()
             leaf.label = _penn_tag(leaf.word, leaf.label)
     _rebracket(root, corpus)
-    if not root.children:
+    if not root.children or not all(_enclose(root, *pair) for pair in list(_bracket_pairs(root))):
         return None
     if any(leaf.label != "NFP" for leaf in root.leaves()):
         _single_top(root)

@@ -10,7 +10,7 @@ from fastsr.trees.tree import Tree
 MASC = [
     (
         "(S (CODE {COM:x}) (NP (NNP Bo) (CODE -LRB-) (NP (CD 9)) (CODE -RRB-)) (VP (VBZ RSQUOs)) (SU /))",
-        "(S (NP (NNP Bo) (-LRB- -LRB-) (NP (CD 9)) (-RRB- -RRB-)) (VP (VBZ 's)))",
+        "(S (NP (NNP Bo) (PRN (-LRB- -LRB-) (NP (CD 9)) (-RRB- -RRB-))) (VP (VBZ 's)))",
     ),
     (
         '(S (" ") (INTJ (UH Why)) (, ?) (" ") (NP (PRP I)) (VP (VBD did) (RB n?t)) (, ?) (NN a$$b))',
@@ -25,18 +25,22 @@ MASC = [
         "(FRAG (NP (NNP BO)) (: :) (PP (IN to) (NP (NN café))) (: ;))",
     ),
     ('(INTJ (UH Oh) (. !) (" ") (. ?))', "(INTJ (UH Oh) (. !) ('' \"))"),
+    (
+        "(S (NP (NP (NN tea) (CODE -LRB-)) (ADJP (JJ hot))) (VP (CODE -RRB-) (VBZ helps)))",
+        "(S (NP (NP (NN tea)) (PRN (-LRB- -LRB-) (ADJP (JJ hot)) (-RRB- -RRB-))) (VP (VBZ helps)))",
+    ),
 ]
 CRAFT = [
     ("(HEADING (NP (NNS Aims)) (. .))", "(NP (NNS Aims) (. .))"),
     (
         "(NP (NN yeast) (CIT (-LRB- -LRB-) (NNP Bo) (CD 1901) (-RRB- -RRB-)))",
-        "(NP (NN yeast) (-LRB- -LRB-) (PRN (NP (NNP Bo) (CD 1901))) (-RRB- -RRB-))",
+        "(NP (NN yeast) (PRN (-LRB- -LRB-) (NP (NNP Bo) (CD 1901)) (-RRB- -RRB-)))",
     ),
 ]
 GUM = [
     (
-        "(NP (NP (NN tea)) (PRN (-LRB- -LRB-) (ADJP (JJ hot)) (-RRB- -RRB-)))",
-        "(NP (NP (NN tea)) (-LRB- -LRB-) (PRN (ADJP (JJ hot))) (-RRB- -RRB-))",
+        "(NP (NP (NN tea)) (PRN (, ,) (ADJP (JJ hot)) (, ,)))",
+        "(NP (NP (NN tea)) (, ,) (PRN (ADJP (JJ hot))) (, ,))",
     ),
     (
         "(NP (DT the) (NX (NX (JJ red) (NN hat)) (CC and) (NX (NN coat))))",
