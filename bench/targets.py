@@ -168,10 +168,13 @@ class Targets:
         sentences = ewt.sentences("predicted")
 
         def tag() -> int:
-            batch = Batch(pipeline, 1)
-            for words in sentences:
-                batch.add(make_tokens(words))
-            return sum(map(len, batch.run().tagged_sentences()))
+            tokens = 0
+            for start in range(0, len(sentences), 40):  # about the size of a parser's batches
+                batch = Batch(pipeline, 1)
+                for words in sentences[start : start + 40]:
+                    batch.add(make_tokens(words))
+                tokens += sum(map(len, batch.run().tagged_sentences()))
+            return tokens
 
         tag()
         yield self.scaled("the tagger on en-ewt test", partial(rate_of, tag), "tokens/s", 400e3)

@@ -13,7 +13,7 @@ class InputError(FastsrError, ValueError):
         self.cause, self.path, self.line = cause, path, line
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.path, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else ""]))
         return f"{place}: {self.cause}" if place else self.cause
 
 

@@ -37,9 +37,8 @@ INLINE void store_i16(int16_t *out, f32x8 *x) {
     *(i16x8 *)out = __builtin_convertvector(TO_INT(ROUND(*x)), i16x8);
 }
 
-/* x = 2^x, to a relative error of 5e-5. */
+/* x = 2^x for |x| <= 60, to a relative error of 5e-5. */
 INLINE void exp2_lanes(f32x8 *x) {
-    clamp(x, -60.0f, 60.0f);
     f32x8 whole = ROUND(*x), r = *x - whole;
     f32x8 power = 1.0f + r * (0.69312420f + r * (0.24022649f + r * (0.05590642f + r * 0.00966637f)));
     *x = power * (f32x8)((TO_INT(whole) + 127) << 23);
@@ -47,6 +46,7 @@ INLINE void exp2_lanes(f32x8 *x) {
 
 INLINE void sigmoid_lanes(f32x8 *x) {
     *x *= -1.44269504f;
+    clamp(x, -60.0f, 60.0f);
     exp2_lanes(x);
     *x = 1.0f / (1.0f + *x);
 }
@@ -61,6 +61,7 @@ INLINE float sum_exp_lanes(const int32_t *logits, int low, int high, int32_t bes
     f32x8 sum = {0};
     for (int a = low; a < high; a += 8) {
         f32x8 x = (TO_FLOAT(*(const i32x8 *)(logits + a)) - (float)best) * (unit * 1.44269504f);
+        x = SELECT(x > -60.0f, x, SPLAT(-60.0f));
         exp2_lanes(&x);
         sum += x;
     }

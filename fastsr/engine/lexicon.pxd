@@ -32,6 +32,8 @@ cdef class Lexicon:
     cdef int tag, xpos, morph  # columns, or -1
     cdef int[::1] spelled, attribute_columns
     cdef list owners
+    cdef uint64_t[::1] recent_keys       # a direct-mapped cache of words; the GIL guards it
+    cdef int32_t[:, ::1] recent_symbols  # per word: its spelled columns
 
     cpdef int column(self, str field)
     cdef Field index(self, list keys, symbols) except *

@@ -19,6 +19,9 @@ from fastsr.engine.spelling import SPELLINGS
 ATTRIBUTE = "morph."
 MISSING_SYMBOL, UNKNOWN_SYMBOL, RESERVED_SYMBOLS = MISSING, UNKNOWN, RESERVED
 
+cdef enum:
+    RECENT_WORDS = 4096
+
 cdef uint64_t SEED = 0xCBF29CE484222325, MULTIPLIER = 0x9E3779B97F4A7C15
 
 
@@ -102,6 +105,8 @@ cdef class Lexicon:
             elif field not in ("tag", "xpos", "morph"):
                 raise ValueError(f"{field!r} is not a field of a token")
         self.spelled = np.array(spelled, np.intc)
+        self.recent_keys = np.zeros(RECENT_WORDS, np.uint64)
+        self.recent_symbols = np.zeros((RECENT_WORDS, len(spelled) + 1), np.int32)
         self.attribute_columns = np.array(list(attributes.values()), np.intc)
         self.attributes = self.index(list(attributes), attributes.values())
 
@@ -128,17 +133,26 @@ cdef class Lexicon:
         """Fill in the spelled columns, and return how many words are only white space."""
         cdef Word word
         cdef const Field* field
-        cdef bint quoted = False
-        cdef int i, blank = 0
+        cdef bint visible, quoted = False, was_quoted
+        cdef int i, blank = 0, fields = self.spelled.shape[0]
+        cdef uint64_t key
+        cdef int32_t* recent
         for text in words:
             if type(text) is not str:
                 raise TypeError(f"a word must be a string, not {type(text).__name__}")
-            blank += not read_word(<str>text, &word, &quoted)
-            for i in range(self.spelled.shape[0]):
-                field = &self.table[self.spelled[i]]
-                symbols[field.column] = look_up(
-                    field, hash_text(spell(&word, field.spelling, field.size)), UNKNOWN
-                )
+            key = hash_string(<str>text)
+            recent = &self.recent_symbols[key % RECENT_WORDS, 0]
+            if self.recent_keys[key % RECENT_WORDS] != key:
+                was_quoted = quoted
+                visible = read_word(<str>text, &word, &quoted)
+                blank += not visible
+                for i in range(fields):
+                    field = &self.table[self.spelled[i]]
+                    recent[i] = look_up(field, hash_text(spell(&word, field.spelling, field.size)), UNKNOWN)
+                # A blank must be counted each time, and a quote's symbols depend on the quotes before it.
+                self.recent_keys[key % RECENT_WORDS] = key if visible and quoted == was_quoted else 0
+            for i in range(fields):
+                symbols[self.spelled[i]] = recent[i]
             symbols += self.columns
         return blank
 

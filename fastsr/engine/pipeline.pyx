@@ -154,7 +154,7 @@ cdef class Batch:
             encoding, tagger, parser = pipeline.idle.pop()
         else:
             encoding, tagger_scorer, scorer = pipeline.scorers()
-            tagger = Search(pipeline.tagging, tagger_scorer)
+            tagger = Search(pipeline.tagging, tagger_scorer, scored=False)
             parser = None if scorer is None else Search(pipeline.system, scorer)
         self.analyses.reserve(self.tokens * sizeof(int32_t))
         self.symbols.reserve(0)

@@ -13,7 +13,7 @@ cdef enum:
 # The precomputed rows of one embedding table: for each symbol, those of every feature that reads it.
 cdef struct Table:
     int column, width, features
-    const float* embeddings  # less the embedding of symbol 0, whose rows are in the bias
+    const float* embeddings  # a row is folded from its difference to symbol 0, which is in the bias
     const float* weights     # features x width x units
     int16_t* rows            # symbols x features x units
     uint8_t* folded          # per symbol

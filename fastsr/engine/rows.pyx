@@ -32,6 +32,7 @@ cdef extern from *:
 cdef enum:
     KEY = 2 * MAX_ADDRESSES + 1  # a memo's atoms, after its count of active units
     EMPTY = -1
+    WIDEST_EMBEDDING = 4096  # limits.MAX_UNITS
     LOOKAHEAD = 4      # tokens past the buffer's front, which is as far as templates read
     HOT_SYMBOLS = 128  # The rows of the commonest words are in the cache already.
 
@@ -62,7 +63,9 @@ cdef class RowNetwork:
             readers = [feature for feature, read in enumerate(features.tables) if read == name]
             embeddings = pairs[readers[0]][0]
             table.width, table.features = embeddings.shape[1], len(readers)
-            table.embeddings = <float*>address((embeddings - embeddings[0]) * np.float32(scale), self.owners)
+            if table.width > WIDEST_EMBEDDING:
+                raise ValueError(f"the embeddings of {name!r} are too wide")
+            table.embeddings = <float*>address(embeddings, self.owners)
             columns = np.stack([pairs[feature][1].T for feature in readers])
             columns = padded(columns, (table.features, table.width, self.units), np.float32)
             table.weights = <float*>address(columns, self.owners)
@@ -89,11 +92,14 @@ cdef class RowNetwork:
 
     cdef void fold(self, const Table* table, int symbol) noexcept nogil:
         # Two threads may fold one symbol at once. They write the same values.
-        cdef size_t feature
+        cdef float x[WIDEST_EMBEDDING]
+        cdef size_t i, feature
+        for i in range(<size_t>table.width):
+            x[i] = (table.embeddings[<size_t>symbol * table.width + i] - table.embeddings[i]) * <float>self.scale
         for feature in range(<size_t>table.features):
             self.kernels.fold(
                 table.rows + (<size_t>symbol * table.features + feature) * self.units,
-                table.embeddings + <size_t>symbol * table.width,
+                x,
                 table.width,
                 table.weights + feature * table.width * self.units,
                 self.units,

@@ -16,6 +16,7 @@ cdef struct Candidate:
 cdef class Search:
     cdef TransitionSystem system
     cdef Scorer scorer
+    cdef bint scored  # Greedy search needs no softmax unless someone reads the score.
     cdef Buffer arena, agenda
     cdef int32_t[::1] logits
     cdef int[::1] bounds

@@ -53,7 +53,8 @@ cdef inline int offer(Candidate* agenda, int count, int width, Candidate candida
 cdef class Search:
     """Scratch space for one thread."""
 
-    def __init__(self, TransitionSystem system, Scorer scorer):
+    def __init__(self, TransitionSystem system, Scorer scorer, bint scored=True):
+        self.scored = scored
         self.system, self.scorer, self.arena, self.agenda = system, scorer, Buffer(), Buffer()
         self.logits = aligned_zeros((round_up(system.actions, ACTION_BLOCK),), np.int32)
         self.bounds = np.zeros(2 * system.actions, np.intc)
@@ -113,6 +114,8 @@ cdef class Search:
 
         # The softmax runs over the legal actions only.
         action = self.scorer.kernels.argmax(logits, low, high)
+        if width == 1 and not self.scored:
+            return offer(agenda, count, width, Candidate(0, state, action))
         cdef int32_t best = logits[action]
         cdef double score, unit = self.scorer.unit
         cdef double top = state.score - portable_log(

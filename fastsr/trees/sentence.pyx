@@ -111,7 +111,9 @@ def as_tokens(sentence):
     tokens.words = _strings(given.words[:], "word", False)
     if given.tags is not None:
         tokens.tags = _strings(given.tags[:], "tag", True)
-    if given.morph is not None:
+    if given.morph is not None and type(given) is Tokens:
+        tokens.morph = given.morph[:]  # Our own readers made these, and a dict per word is slow to copy.
+    elif given.morph is not None:
         tokens.morph = [_attributes(entry) for entry in given.morph]
     for column in (tokens.tags, tokens.morph, tokens.xpos):
         if column is not None and len(<list>column) != len(tokens.words):
