@@ -93,9 +93,10 @@ cdef class RowNetwork:
     cdef void fold(self, const Table* table, int symbol) noexcept nogil:
         # Two threads may fold one symbol at once. They write the same values.
         cdef float x[WIDEST_EMBEDDING]
+        cdef const float* embedding = table.embeddings + <size_t>symbol * table.width
         cdef size_t i, feature
         for i in range(<size_t>table.width):
-            x[i] = (table.embeddings[<size_t>symbol * table.width + i] - table.embeddings[i]) * <float>self.scale
+            x[i] = (embedding[i] - table.embeddings[i]) * <float>self.scale
         for feature in range(<size_t>table.features):
             self.kernels.fold(
                 table.rows + (<size_t>symbol * table.features + feature) * self.units,
