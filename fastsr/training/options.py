@@ -96,6 +96,9 @@ def tuned(recipe: Recipe, options: Options, hyperparameters: dict[str, Any]) -> 
     ):
         if name in changes:
             widths |= dict.fromkeys(tables, changes.pop(name))
+    if recipe.batch > 1:
+        # Every update moves the weights between the cores' caches, so each thread needs a whole batch's work.
+        changes.setdefault("batch", recipe.batch * min(options.threads, 4))
     if options.oracle == "static":
         changes["explore_prob"] = 0.0  # A static oracle knows nothing of other configurations.
     return replace(recipe, widths=widths, **changes)
