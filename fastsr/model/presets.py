@@ -21,6 +21,7 @@ class Recipe:
     input_dropout: float = 0.0
     word_dropout: float = 0.25  # a word seen n times reads as unknown with probability this / (this + n)
     sparsity: float = 0.0  # an L1 penalty on the hidden layer, since inactive units cost nothing
+    negligible: float = 0.0  # in online training, a smaller error is learned from only now and then
     explore_prob: float = 0.9  # p
     explore_every: int = 1  # the paper's k
     explore_after: int = 1  # the slides' k: this many epochs come first
@@ -103,6 +104,7 @@ PAPER = Recipe(
     decay=1e-6,
     weight_decay=0.0,
     embedding_range=0.01,
+    negligible=0.25,
     explore_every=8,
     explore_after=0,
     max_epochs=24,

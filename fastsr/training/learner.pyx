@@ -1,8 +1,12 @@
 """Learning with exploration (Figure 5 of the paper), for any transition system and oracle.
 
 Each thread advances a few sentences, its *lanes*, in step, so that one matrix product scores them all.
-An update follows once the threads have filled a batch with transitions. With one lane and a batch of one,
-this is the paper's online training.
+An update follows once the threads have filled a batch with transitions. With a batch of one, this is the
+paper's online training.
+
+Online training reads all the weights for each transition, and most transitions teach next to nothing. So
+it *screens* the lanes first: one whose error is under `negligible` gets its update only with probability
+error / negligible, and then scaled up to match.
 """
 
 cimport cython
@@ -42,6 +46,7 @@ cdef extern from *:
 
 cdef enum:
     NOISE = 1 << 14  # dropout masks are windows on this many random draws
+    LANES = 64       # at most, per thread
 
 cdef struct Lane:
     Input sentence
@@ -52,13 +57,16 @@ cdef struct Lane:
     bint explores
     Actions legal
     int row          # of the batch, while a transition is being scored
+    bint chosen      # by the screen, for an update
+    int predicted, target
+    float loss, error
 
 cdef struct Worker:
     Lane* lanes
     Actions best
     uint64_t random
     size_t next      # in `order`
-    int filled
+    int filled, passed  # transitions in the batch, and those that the screen let by meanwhile
     double loss
     int64_t transitions, tokens
     char padding[64]  # keeps threads off each other's cache lines
@@ -99,6 +107,7 @@ cdef class Learner:
     cdef DenseNetwork network
     cdef Optimizer optimizer
     cdef readonly Activations batch
+    cdef Activations screened
     cdef int threads, lanes, rows  # lanes and rows are per thread
     cdef Worker* workers
     cdef int barrier[3]  # threads arrived, the round, and whether it is broken
@@ -110,7 +119,7 @@ cdef class Learner:
     cdef const int64_t[::1] starts, order
     cdef const uint8_t[::1] explores
     cdef double explore_prob
-    cdef float gain, sparsity
+    cdef float gain, sparsity, negligible
     cdef float[::1] input_noise, hidden_noise
     cdef int[::1] input_mask  # per row: where its window on `input_noise` starts
 
@@ -128,7 +137,9 @@ cdef class Learner:
         self.symbols, self.gold, self.forget, self.starts = corpus
         self.threads = min(threads, settings.batch)
         self.rows = settings.batch // self.threads
-        self.lanes = min(self.rows, 64)
+        self.negligible = settings.negligible if settings.batch == 1 else 0
+        self.lanes = LANES if self.negligible else min(self.rows, LANES)
+        self.screened = Activations(self.network, LANES) if self.negligible else None
         self.batch = Activations(self.network, self.rows * self.threads)
         self.input_mask = np.zeros(self.rows * self.threads, np.intc)
         self.context_read = np.zeros((self.rows * self.threads, self.features.positions), np.int64)
@@ -173,7 +184,7 @@ cdef class Learner:
             worker.next, worker.random = thread, random.integers(1 << 63)
             worker.loss = worker.transitions = worker.tokens = 0
             for i in range(self.lanes):
-                worker.lanes[i].step = worker.lanes[i].steps = 0
+                worker.lanes[i].step = worker.lanes[i].steps = worker.lanes[i].chosen = 0
 
     def read_context(self, context, context_delta, starts):
         """Add these rows to the hidden layer from now on, and gather their derivatives. One thread only."""
@@ -210,7 +221,7 @@ cdef class Learner:
             for _ in range(updates):
                 self.fill_batch(&self.workers[thread], thread * self.rows)
                 if thread == 0 and self.workers[0].filled:
-                    self.optimizer.tick()
+                    self.optimizer.tick(1 + self.workers[0].passed)
                 if not wait_for_all(self.barrier, self.threads):
                     break
                 filled = 0
@@ -226,13 +237,15 @@ cdef class Learner:
         """Fill this thread's rows of the batch with transitions, and take them forward and backward."""
         cdef Lane* lane
         cdef int i, row, low, high, start = first, end = first, last = first + self.rows
+        if self.negligible:
+            self.screen(worker)
         while end < last:
             low, high = self.system.actions, 0
             for i in range(self.lanes):
                 lane = &worker.lanes[i]
                 lane.row = -1
-                if end < last and self.find_choice(worker, lane):
-                    lane.row = end
+                if end < last and (lane.chosen if self.negligible else self.find_choice(worker, lane)):
+                    lane.row, lane.chosen = end, False
                     end += 1
                     self.read_state(worker, lane)
                     low = min(low, lane.legal.bounds[0])
@@ -247,7 +260,8 @@ cdef class Learner:
             self.network.output_layer(self.batch, start, end, low, high)
             for i in range(self.lanes):
                 if worker.lanes[i].row >= 0:
-                    self.learn_and_move(worker, &worker.lanes[i])
+                    self.judge(worker, &worker.lanes[i], self.batch)
+                    self.explore(worker, &worker.lanes[i])
             start = end
 
         worker.filled = end - first
@@ -267,6 +281,38 @@ cdef class Learner:
             memset(&self.batch.logit_delta[row, 0], 0, self.network.actions * sizeof(float))
             memset(&self.batch.hidden_delta[row, 0], 0, self.network.units * sizeof(float))
             memset(&self.batch.input_delta[row, 0], 0, self.network.inputs * sizeof(float))
+
+    cdef void screen(self, Worker* worker) noexcept nogil:
+        """Advance the lanes until one is chosen for an update, or the sentences run out."""
+        cdef Lane* lane
+        cdef Atoms atoms
+        cdef int i, rows
+        worker.passed = 0
+        while True:
+            for i in range(self.lanes):
+                if worker.lanes[i].chosen:
+                    return
+            rows = 0
+            for i in range(self.lanes):
+                lane = &worker.lanes[i]
+                lane.row = rows if self.find_choice(worker, lane) else -1
+                if lane.row >= 0:
+                    self.system.atoms(&lane.states[lane.step], &atoms)
+                    self.features.extract(&atoms, &lane.sentence, &self.screened.symbols[rows, 0])
+                    self.network.embed(self.screened, rows)
+                    rows += 1
+            if not rows:
+                return
+            self.network.hidden_layer(self.screened, 0, rows)
+            self.network.output_layer(self.screened, 0, rows, 0, self.system.actions)
+            for i in range(self.lanes):
+                lane = &worker.lanes[i]
+                if lane.row >= 0:
+                    self.judge(worker, lane, self.screened)
+                    lane.chosen = chance(worker, lane.error / self.negligible)
+                    if not lane.chosen:
+                        self.explore(worker, lane)
+                        worker.passed += 1
 
     cdef bint find_choice(self, Worker* worker, Lane* lane) noexcept nogil:
         """Advance a lane to a state with several legal actions. Return False once the sentences run out."""
@@ -315,15 +361,15 @@ cdef class Learner:
                     self.network.units,
                 )
 
-    cdef void learn_and_move(self, Worker* worker, Lane* lane) noexcept nogil:
+    cdef void judge(self, Worker* worker, Lane* lane, Activations batch) noexcept nogil:
         """The target is the oracle's best-scoring action. The loss is its cross-entropy among the legal."""
-        cdef const float* logits = &self.batch.logits[lane.row, 0]
-        cdef float* delta = &self.batch.logit_delta[lane.row, 0]
+        cdef const float* logits = &batch.logits[lane.row, 0]
+        cdef float* delta = &batch.logit_delta[lane.row, 0]
         cdef const Actions* legal = &lane.legal
         clear_actions(&worker.best)
         self.oracle.best(&lane.states[lane.step], &lane.sentence, lane.gold, legal, &worker.best)
         cdef int r, action, predicted = argmax(logits, legal), target = argmax(logits, &worker.best)
-        cdef float gap, total = 0
+        cdef float gap, total = 0, scale = 1
         memset(delta, 0, self.network.actions * sizeof(float))
         for r in range(legal.ranges):
             for action in range(legal.bounds[2 * r], legal.bounds[2 * r + 1]):
@@ -331,12 +377,19 @@ cdef class Learner:
                 if not gap < -16:  # Below that a probability is lost to rounding, and a zero saves work.
                     delta[action] = expf(gap)
                     total += delta[action]
+        lane.predicted, lane.target = predicted, target
+        lane.loss, lane.error = logf(total) + logits[predicted] - logits[target], 1 - delta[target] / total
+        if 0 < lane.error < self.negligible:
+            scale = self.negligible / lane.error
         for action in range(legal.bounds[0], legal.bounds[2 * legal.ranges - 1]):
-            delta[action] /= total
-        delta[target] -= 1
-        worker.loss += logf(total) + logits[predicted] - logits[target]
+            delta[action] = delta[action] / total * scale
+        delta[target] -= scale
+
+    cdef void explore(self, Worker* worker, Lane* lane) noexcept nogil:
+        """Count a transition that was judged, and follow the parser or the oracle."""
+        worker.loss += lane.loss
         worker.transitions += 1
-        self.move(lane, predicted if lane.explores and chance(worker, self.explore_prob) else target)
+        self.move(lane, lane.predicted if lane.explores and chance(worker, self.explore_prob) else lane.target)
 
     cdef void move(self, Lane* lane, int action) noexcept nogil:
         cdef State* state = &lane.states[lane.step]

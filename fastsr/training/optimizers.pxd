@@ -23,7 +23,7 @@ cdef class Optimizer:
     cdef Parameter* layers  # hidden, hidden_bias, output, output_bias, then the embedding tables
     cdef int[::1] table_of  # per feature: its index in `layers`
 
-    cdef void tick(self) noexcept nogil
+    cdef void tick(self, int steps) noexcept nogil
     cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil
     cdef void update(self, Activations batch, int part, int parts) noexcept nogil
     cdef void update_layer(

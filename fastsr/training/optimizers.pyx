@@ -50,10 +50,10 @@ cdef class Optimizer:
         """Return the weights to parse with."""
         raise NotImplementedError
 
-    cdef void tick(self) noexcept nogil:
-        """Start an update. After t of them the rate is lr / (1 + αt)."""
-        self.rate = self.initial_rate / (1 + self.decay * self.updates)
-        self.updates += 1
+    cdef void tick(self, int steps) noexcept nogil:
+        """Start an update, after `steps` - 1 empty ones. After t updates the rate is lr / (1 + αt)."""
+        self.updates += steps
+        self.rate = self.initial_rate / (1 + self.decay * (self.updates - 1))
 
     cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil:
         """Move one row against `scale` times `gradient`."""
@@ -152,8 +152,8 @@ cdef class Adam(Optimizer):
         self.average = RunningAverage(network.weights)
         self.arrays |= self.average.arrays
 
-    cdef void tick(self) noexcept nogil:
-        Optimizer.tick(self)
+    cdef void tick(self, int steps) noexcept nogil:
+        Optimizer.tick(self, steps)
         self.shrink = 1 - self.rate * self.weight_decay
         self.rate *= sqrt(1 - pow(BETA2, self.updates)) / (1 - pow(BETA1, self.updates))
 

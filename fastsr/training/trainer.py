@@ -88,7 +88,7 @@ class Trainer:
     def epoch(self, epoch: int, random: np.random.Generator, advance: Advance) -> float:
         """Train on every sentence once, in a fresh order, and return the mean loss."""
         self.begin(random.permutation(len(self.corpus.starts) - 1), epoch, random)
-        updates = max(1, min(_TRANSITIONS_PER_CALL // self.recipe.batch, 1024))
+        updates = max(1, min(_TRANSITIONS_PER_CALL // self.recipe.batch, 256))
         helpers, done, more = range(1, self.learner.thread_count), 0, True
         with ThreadPoolExecutor(max(len(helpers), 1)) as pool:
             while more:
