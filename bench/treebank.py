@@ -44,6 +44,11 @@ class Treebank:
             return path
         raise fastsr.InputError(f"there is no file such as {part}.mrg or {part}.conllu", str(self.folder))
 
+    @property
+    def heads_from(self) -> Path | None:
+        """A CoNLL-X file beside the trees, as the SPMRL data has, gives their heads by alignment."""
+        return None if self.dependencies else _find(self.folder, "train", ("conll",))
+
     @cached_property
     def test(self) -> list[Any]:
         return [tree for tree in fastsr.read(self.file("test")) if tree.words]
@@ -63,6 +68,14 @@ class Treebank:
         if not path.exists():
             print(f"training {path}", file=sys.stderr)
             self.models.mkdir(parents=True, exist_ok=True)
-            train, dev = self.file("train"), self.file("dev")
-            fastsr.train(train, dev=dev, output=path, preset=preset, tags=tags, threads=threads, resume=True)
+            fastsr.train(
+                self.file("train"),
+                dev=self.file("dev"),
+                output=path,
+                preset=preset,
+                tags=tags,
+                heads_from=self.heads_from,
+                threads=threads,
+                resume=True,
+            )
         return path

@@ -6,6 +6,7 @@ from itertools import accumulate, compress
 from operator import eq
 from typing import NamedTuple
 
+from fastsr.errors import InputError
 from fastsr.formats.labels import TOP_LABELS, parse_label
 from fastsr.scoring.alignment import Side, pair_up, problem, word_mismatch
 from fastsr.scoring.results import BracketCounts, Evaluation
@@ -76,7 +77,9 @@ def _matches(gold: list[tuple[str, int, int]], predicted: list[tuple[str, int, i
     return (Counter(gold) & Counter(predicted)).total()
 
 
-def score_brackets(gold: Side[Tree], predicted: Side[Tree], settings: Settings) -> Evaluation:
+def count_brackets(
+    gold: Side[Tree], predicted: Side[Tree], settings: Settings
+) -> tuple[BracketCounts, list[InputError]]:
     truths, parses = (
         Side([None if tree is None else _clean(tree) for tree in side.sentences], side.path)
         for side in (gold, predicted)
@@ -101,4 +104,9 @@ def score_brackets(gold: Side[Tree], predicted: Side[Tree], settings: Settings) 
             tags = sum(compress(map(eq, truth.tags, parse.tags), kept))
             counts.add(_matches(expected, found), len(expected), len(found), position[-1], tags)
     counts.errors = len(problems)
+    return counts, problems
+
+
+def score_brackets(gold: Side[Tree], predicted: Side[Tree], settings: Settings) -> Evaluation:
+    counts, problems = count_brackets(gold, predicted, settings)
     return Evaluation(counts.scores(), problems)

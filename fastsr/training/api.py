@@ -15,7 +15,7 @@ from fastsr.parser import Parser
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.epochs import Run
 from fastsr.training.job import Job
-from fastsr.training.options import Options, check_hyperparameters, tuned
+from fastsr.training.options import Options, check_hyperparameters, parser_recipe
 from fastsr.training.progress import Progress
 from fastsr.training.treebank import Path, Source, constituent_gold, dependency_gold, load_trees, tokens_of
 from fastsr.training.vectors import read_vectors
@@ -145,7 +145,7 @@ def plan(
 
     assert options.system is not None
     preset = PRESETS[options.preset]
-    recipe = tuned(preset.parser(options.system), options, hyperparameters)
+    recipe = parser_recipe(options, hyperparameters)
     job = Job(trees, gold, dev, options.system, options, preset.tagger, recipe, preset.encoder)
     progress.say(
         f"training {options.system} with the {options.oracle} oracle and the {options.preset} preset "

@@ -6,7 +6,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
@@ -15,7 +15,7 @@ from fastsr.engine import arc_hybrid, arc_standard, shift_reduce_oracle
 from fastsr.engine.pipeline import Batch
 from fastsr.engine.system import Oracle
 from fastsr.extras import require
-from fastsr.model.model import Design, Model
+from fastsr.model.model import Design, Model, Stage
 from fastsr.model.presets import EncoderRecipe, Recipe
 from fastsr.scoring import evaluate
 from fastsr.training.corpus import count_vocabularies, encode_corpus, expand_templates
@@ -40,6 +40,14 @@ ORACLES: dict[tuple[str | None, str | None], Callable[[Any], Oracle]] = {
 _TOKENS_PER_FOLD = 1_000_000
 
 
+class Tagging(NamedTuple):
+    """A tagger, and the training and dev sentences with the tags that the parser is to read."""
+
+    tagger: Stage
+    sentences: Sequence[Tokens]
+    dev: Sequence[Tokens]
+
+
 @dataclass
 class Job:
     trees: Sequence[AnyTree]
@@ -58,6 +66,7 @@ class Job:
         self.dev_sentences = [sentence_of(tree, self.options.morph) for tree in self.dev]
         self.language = self.options.language or guess_language(self.sentences)
         self.metric = "LAS" if self.system.startswith("arc-") else "F1"
+        self.params = "collins" if self.language == "en" else "spmrl"
 
     def identity(self) -> dict[str, str]:
         """Describe all that the model depends on, so that a resumed run can tell if any of it changed."""
@@ -77,23 +86,28 @@ class Job:
             identity[name] = digest.hexdigest()
         return identity
 
-    def train(self, run: Run) -> Model:
+    def train(self, run: Run, tagging: Tagging | None = None) -> Model:
+        """Runs that differ only in their parser can share one `tagging`."""
         with threadpool_limits(1, "blas"):
-            outcome = (
-                self._train_in_turn(run) if self.encoder is None else self._train_jointly(self.encoder, run)
-            )
+            if self.encoder is None:
+                outcome = self._train_on_tags(tagging or self.tagging(run), run)
+            else:
+                outcome = self._train_jointly(self.encoder, run)
         return replace(outcome.model, language=self.language, training=self.summary(outcome))
 
-    def _train_in_turn(self, run: Run) -> Outcome:
-        tagger = train_tagger([*self.sentences, *self.tagged], self.dev_sentences, self.tagger_recipe, run)
-        sentences, dev = self.sentences, self.dev_sentences
-        if self.options.tags == "predicted":
-            tokens = sum(map(len, [*sentences, *self.tagged]))
-            epochs = min(tagger.epoch, max(2, round(_TOKENS_PER_FOLD / tokens)))
-            sentences = jackknife(sentences, self.tagged, self.tagger_recipe, epochs, run)
-            dev = tag(tagger.model, dev)
-        trainer = self.parser_trainer(sentences, run)
-        return self._fit(run, trainer, lambda: Model(tagger.model.tagger, trainer.stage()), dev)
+    def tagging(self, run: Run) -> Tagging:
+        with threadpool_limits(1, "blas"):
+            known = [*self.sentences, *self.tagged]
+            tagger = train_tagger(known, self.dev_sentences, self.tagger_recipe, run)
+            if self.options.tags == "gold":
+                return Tagging(tagger.model.tagger, self.sentences, self.dev_sentences)
+            epochs = min(tagger.epoch, max(2, round(_TOKENS_PER_FOLD / sum(map(len, known)))))
+            sentences = jackknife(self.sentences, self.tagged, self.tagger_recipe, epochs, run)
+            return Tagging(tagger.model.tagger, sentences, tag(tagger.model, self.dev_sentences))
+
+    def _train_on_tags(self, tagging: Tagging, run: Run) -> Outcome:
+        trainer = self.parser_trainer(tagging.sentences, run)
+        return self._fit(run, trainer, lambda: Model(tagging.tagger, trainer.stage()), tagging.dev)
 
     def _train_jointly(self, encoder: EncoderRecipe, run: Run) -> Outcome:
         """The parser reads no tags here, so there are none to jackknife. PyTorch gets the threads."""
@@ -137,7 +151,7 @@ class Job:
         for tokens in sentences:
             batch.add(tokens)
         gold: Any = self.dev  # Its trees are all of one kind.
-        scores: Any = evaluate(gold, batch.run().trees(), "collins" if self.language == "en" else "spmrl")
+        scores: Any = evaluate(gold, batch.run().trees(), self.params)
         return float(getattr(scores, self.metric.lower()))
 
     def summary(self, parser: Outcome) -> dict[str, Any]:

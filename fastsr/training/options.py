@@ -88,7 +88,10 @@ def check_hyperparameters(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def tuned(recipe: Recipe, options: Options, hyperparameters: dict[str, Any]) -> Recipe:
+def parser_recipe(options: Options, hyperparameters: dict[str, Any]) -> Recipe:
+    """Adjust the preset's recipe to options that are resolved."""
+    assert options.system is not None
+    recipe = PRESETS[options.preset].parser(options.system)
     changes, widths = dict(hyperparameters), dict(recipe.widths)
     for name, tables in (
         ("word_dim", ("form", "lower")),
