@@ -182,7 +182,7 @@ cdef class Learner:
         for thread in range(self.threads):
             worker = &self.workers[thread]
             worker.next, worker.random = thread, random.integers(1 << 63)
-            worker.loss = worker.transitions = worker.tokens = 0
+            worker.loss = worker.transitions = worker.tokens = worker.passed = 0
             for i in range(self.lanes):
                 worker.lanes[i].step = worker.lanes[i].steps = worker.lanes[i].chosen = 0
 
@@ -389,7 +389,8 @@ cdef class Learner:
         """Count a transition that was judged, and follow the parser or the oracle."""
         worker.loss += lane.loss
         worker.transitions += 1
-        self.move(lane, lane.predicted if lane.explores and chance(worker, self.explore_prob) else lane.target)
+        cdef bint strays = lane.explores and chance(worker, self.explore_prob)
+        self.move(lane, lane.predicted if strays else lane.target)
 
     cdef void move(self, Lane* lane, int action) noexcept nogil:
         cdef State* state = &lane.states[lane.step]
