@@ -25,7 +25,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import fastsr
 from bench import peers
-from bench.measure import FASTSR, Pass, in_portions, median_ratio, run, table
+from bench.measure import FASTSR, Pass, in_portions, median_ratio, run, table, without_traceback
 from bench.plot import plot
 from bench.treebank import MODELS, Treebank, tags_for
 from fastsr.cli.timing import cpu_name, rates, summary
@@ -221,10 +221,8 @@ def main(argv: list[str] | None = None) -> None:
     arguments = options.parse_args(argv)
 
     treebank = Treebank(arguments.treebank, arguments.models, arguments.dependencies, arguments.sample)
-    try:
+    with without_traceback(options):
         report = compare(treebank, arguments)
-    except fastsr.FastsrError as error:
-        options.exit(2, f"{error}\n")
     print(text(report))
     saved = arguments.json or arguments.models / f"{treebank.name}.json"
     saved.write_text(json.dumps(report, indent=1) + "\n", "utf-8")

@@ -1,15 +1,19 @@
 """Timing that stays fair on a shared machine: passes in turns, and whole processes."""
 
+import argparse
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from fastsr import FastsrError
 
 Pass = Callable[[], int]  # parses some sentences, and returns how many tokens they had
 FASTSR = (sys.executable, "-m", "fastsr")
@@ -66,6 +70,14 @@ def in_portions(
 def median_ratio(samples: Sequence[float], yardstick: Sequence[float]) -> float:
     """Divide round by round, which cancels the machine's drift."""
     return statistics.median(a / b for a, b in zip(samples, yardstick, strict=True))
+
+
+@contextmanager
+def without_traceback(options: argparse.ArgumentParser) -> Iterator[None]:
+    try:
+        yield
+    except FastsrError as error:
+        options.exit(2, f"{error}\n")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:

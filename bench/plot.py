@@ -1,4 +1,4 @@
-"""Plot accuracy against speed, from the JSON that compare.py saves.
+"""The manual's figures. As a command, it plots accuracy against speed from the JSON that compare.py saves.
 
 python bench/plot.py bench/runs/en-craft.json speed.svg
 """
@@ -6,12 +6,12 @@ python bench/plot.py bench/runs/en-craft.json speed.svg
 import argparse
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 
 def plot(report: dict[str, Any], path: Path) -> None:
-    import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
@@ -46,8 +46,34 @@ def plot(report: dict[str, Any], path: Path) -> None:
     axes.grid(color="0.93")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
+    _save(figure, path)
+
+
+def heat_map(
+    scores: list[list[float]], probabilities: Sequence[float], delays: Sequence[int], title: str, path: Path
+) -> None:
+    """Show a score for each delay k (rows) and probability p (columns) of exploration."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(5, 2.9), layout="constrained")
+    axes = figure.subplots()
+    cells = axes.pcolormesh(scores, cmap="Blues")
+    for y, row in enumerate(scores):
+        for x, score in enumerate(row):
+            colour = "white" if cells.norm(score) > 0.55 else "black"
+            axes.text(x + 0.5, y + 0.5, f"{score:.2f}", ha="center", va="center", color=colour)
+    axes.set_xticks([x + 0.5 for x in range(len(probabilities))], map(str, probabilities))
+    axes.set_yticks([y + 0.5 for y in range(len(delays))], map(str, delays))
+    axes.set(xlabel="p, the probability of exploring", ylabel="k, the epochs before exploring")
+    axes.set_title(title, size=10)
+    _save(figure, path)
+
+
+def _save(figure: Any, path: Path) -> None:
+    import matplotlib
+
     # With no date and fixed ids, the same figures give the same file.
-    with matplotlib.rc_context({"svg.hashsalt": "fastsr"}):
+    with matplotlib.rc_context({"svg.hashsalt": "fastsr", "svg.fonttype": "none"}):
         figure.savefig(path, dpi=150, metadata={"Date": None} if path.suffix == ".svg" else None)
 
 

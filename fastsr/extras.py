@@ -7,7 +7,6 @@ _LIBRARIES = {
     "dask": ("Dask", '"dask[dataframe,distributed]"'),
     "nltk": ("NLTK", "nltk"),
     "spacy": ("spaCy", "spacy"),
-    "torch": ("PyTorch", "torch"),
 }
 
 

@@ -28,8 +28,6 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
-        env:
-          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu # PyTorch without gigabytes of CUDA
 
   wheels:
     runs-on: ${{ matrix.os }}

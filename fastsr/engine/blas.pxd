@@ -25,6 +25,18 @@ cdef inline void add_layer(
         )
 
 
+cdef inline void add_product(
+    float* y, int y_stride, const float* x, int x_stride, const float* weights, int rows, int inputs,
+    int outputs,
+) noexcept nogil:
+    """y += x weights"""
+    cdef float alpha = 1
+    sgemm(
+        "N", "N", &outputs, &rows, &inputs, &alpha, <float*>weights, &outputs, <float*>x, &x_stride,
+        &alpha, y, &y_stride,
+    )
+
+
 cdef inline void back_through_layer(
     float* dx, const float* dy, const float* weights, int rows, int inputs, int outputs
 ) noexcept nogil:

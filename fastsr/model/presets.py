@@ -45,8 +45,10 @@ class EncoderRecipe:
     batch: int = 640  # tokens, or fewer on a small treebank
     learning_rate: float = 0.003
     weight_decay: float = 0.03
+    embedding_range: float = 0.2
     input_dropout: float = 0.25
     dropout: float = 0.25
+    link_dropout: float = 0.0  # on the recurrent weights
     word_dropout: float = 1.5
 
 

@@ -6,8 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from fastsr.errors import FastsrError, InputError
-from fastsr.extras import require
+from fastsr.errors import InputError
 from fastsr.formats.files import check_output
 from fastsr.model.file import dump, load
 from fastsr.model.presets import PRESETS
@@ -52,12 +51,7 @@ def train(
     """
     options = Options(preset, system, oracle, tags, not no_morph, language, epochs, seed, threads)
     hyperparameters = check_hyperparameters(hyperparameters)
-    if PRESETS[preset].encoder is not None:
-        try:
-            require("torch")
-        except ImportError as error:
-            raise FastsrError(f"to train the accurate preset, {error}") from error
-    elif vectors is not None:
+    if vectors is not None and PRESETS[preset].encoder is None:
         raise InputError("word vectors need the accurate preset")
     sources, dev_sources, head_sources = [*_items(treebank), *more], _items(dev), _items(heads_from)
     checkpoint_path = None if output is None else f"{os.fspath(output)}.checkpoint"

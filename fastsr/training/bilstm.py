@@ -1,22 +1,43 @@
-"""The sentence encoder as PyTorch trains it. engine/encoder.pyx runs the same function in fixed point."""
+"""The sentence encoder in training, forward and backward. engine/encoder.pyx runs it in fixed point.
+
+Each layer is a function that returns its output and its backward pass. That pass takes the output's
+derivatives, stores those of the layer's weights, and returns those of its input.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from fastsr.engine.lexicon import UNKNOWN_SYMBOL, Lexicon
 from fastsr.engine.weights import EMBEDDING, Array, Weights, encoder_shapes, lstm_names
 from fastsr.model.presets import EncoderRecipe
+from fastsr.training.lstm import Sweep, add_rows
 
-Dropout = Callable[[torch.Tensor, bool], torch.Tensor]  # takes values, and whether they are the input's
+Backward = Callable[[Array], Array]
+Dropout = Callable[[tuple[int, ...], float], Array]  # draws a mask of a shape, at a rate
+Map = Callable[..., Iterable[Any]]  # `map`, or a thread pool's
 
 _WORDS = EMBEDDING + "lower"
 _EMBEDDING_LIMIT = 8.0  # what fixed point can hold
+
+
+class Packing:
+    """Orders the tokens of sentences that lie end to end as `Sweep` reads them, in each direction."""
+
+    def __init__(self, lengths: NDArray[np.int64]) -> None:
+        length = np.repeat(lengths, lengths)
+        place = np.arange(len(length)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        self.orders = [np.lexsort((-length, step)) for step in (place, length - 1 - place)]
+        counts = np.bincount(place)
+        self.steps = np.concatenate([[0], np.cumsum(counts)])
+        # For each row after the first step, the row of the word that was read before it.
+        self.previous = np.arange(counts[0], len(length)) - np.repeat(counts[:-1], counts[1:])
 
 
 class BiLSTM:
@@ -36,8 +57,7 @@ class BiLSTM:
     ) -> None:
         """`vectors` has a row per symbol of `lower`. Only the first `trained_words` have an embedding."""
         self.columns = {EMBEDDING + field: lexicon.column(field) for field in recipe.widths}
-        self.units, self.trained_words = recipe.units, trained_words
-        self.vectors = None if vectors is None else torch.from_numpy(vectors)
+        self.recipe, self.vectors, self.trained_words = recipe, vectors, trained_words
         tables: dict[str, tuple[int, ...]] = {
             field: (trained_words if field == "lower" else lexicon.sizes[field], width)
             for field, width in recipe.widths.items()
@@ -47,74 +67,91 @@ class BiLSTM:
             shapes["vectors"] = (recipe.widths["lower"], vectors.shape[1])
         self.weights: Weights = {}
         for name, shape in shapes.items():
-            bound = (
-                0.2
-                if name.startswith(EMBEDDING)
-                else math.sqrt((0.3 if name == "vectors" else 1.5) / shape[1])
-            )
+            variance = 0.3 if name == "vectors" else 1.5
+            bound = recipe.embedding_range if name.startswith(EMBEDDING) else math.sqrt(variance / shape[1])
             self.weights[name] = random.uniform(-bound, bound, shape).astype(np.float32)
             if name.endswith(".bias"):
                 self.weights[name][0] = np.repeat([0, 1, 0, 0], recipe.units)  # Forget gates start open.
-        # The tensors share memory with the arrays, which averaging and checkpoints read.
-        self.parameters = {
-            name: torch.from_numpy(array).requires_grad_() for name, array in self.weights.items()
-        }
+        self.gradients: Weights = {name: np.zeros_like(array) for name, array in self.weights.items()}
 
     def states(
-        self, symbols: NDArray[np.int32], lengths: NDArray[np.int64], dropout: Dropout
-    ) -> torch.Tensor:
+        self, symbols: NDArray[np.int32], lengths: NDArray[np.int64], dropout: Dropout, spread: Map = map
+    ) -> tuple[Array, Callable[[Array], None]]:
         """Encode sentences that lie end to end in `symbols`, into one row per token."""
-        ids = torch.from_numpy(symbols.astype(np.int64))
-        x = torch.cat([self._embed(name, ids[:, column]) for name, column in self.columns.items()], dim=1)
-        x = x.clamp(-_EMBEDDING_LIMIT, _EMBEDDING_LIMIT)
-
-        # Each direction reads its own padded grid, so that padding always comes last and changes nothing.
-        sentence = np.repeat(np.arange(len(lengths)), lengths)
-        place = np.arange(len(symbols)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        cells = [
-            torch.from_numpy(step * len(lengths) + sentence)
-            for step in (place, lengths[sentence] - 1 - place)
-        ]
-        names = lstm_names(self.weights)
-        for layer in range(0, len(names), 2):
-            x = dropout(x, layer == 0)
-            x = torch.cat(
-                [
-                    self._sweep(names[layer + i], x, cells[i], int(lengths.max()), len(lengths))
-                    for i in (0, 1)
-                ],
-                1,
+        recipe, packing, names = self.recipe, Packing(lengths), lstm_names(self.weights)
+        x, back_through_embeddings = self._embed(symbols)
+        masks, layers = [dropout(x.shape, recipe.input_dropout)], []
+        for first in range(0, len(names), 2):
+            x *= masks[-1]
+            pair = names[first : first + 2]
+            links = [dropout(self.weights[f"{name}.recurrent"].shape, recipe.link_dropout) for name in pair]
+            halves, backwards = zip(
+                *spread(partial(self._sweep, x, packing), pair, packing.orders, links), strict=True
             )
-        return dropout(x, False)
+            x = np.concatenate(halves, axis=1)
+            masks.append(dropout(x.shape, recipe.dropout))
+            layers.append(backwards)
 
-    def _embed(self, name: str, ids: torch.Tensor) -> torch.Tensor:
-        if name != _WORDS or self.vectors is None:
-            return self.parameters[name].index_select(0, ids)
-        own = self.parameters[name].index_select(
-            0, ids.masked_fill(ids >= self.trained_words, UNKNOWN_SYMBOL)
-        )
-        return own + self.vectors[ids] @ self.parameters["vectors"].T
+        def backward(delta: Array) -> None:
+            for mask, backwards in zip(masks[:0:-1], layers[::-1], strict=True):
+                left, right = spread(lambda back, half: back(half), backwards, np.hsplit(delta * mask, 2))
+                delta = left + right
+            back_through_embeddings(delta * masks[0])
+
+        return x * masks[-1], backward
+
+    def project(self, name: str, x: Array) -> tuple[Array, Backward]:
+        def backward(delta: Array) -> Array:
+            np.matmul(delta.T, x, out=self.gradients[name])
+            return delta @ self.weights[name]
+
+        return x @ self.weights[name].T, backward
+
+    def _embed(self, symbols: NDArray[np.int32]) -> tuple[Array, Callable[[Array], None]]:
+        ids = {name: symbols[:, column] for name, column in self.columns.items()}
+        words, ids[_WORDS] = ids[_WORDS], self._trained(ids[_WORDS])
+        parts = {name: self.weights[name][rows] for name, rows in ids.items()}
+        if self.vectors is not None:
+            parts[_WORDS] += self.vectors[words] @ self.weights["vectors"].T
+        ends = np.cumsum([part.shape[1] for part in parts.values()])
+
+        def backward(delta: Array) -> None:
+            for (name, rows), part in zip(ids.items(), np.hsplit(delta, ends[:-1]), strict=True):
+                self.gradients[name].fill(0)
+                add_rows(self.gradients[name], rows, part)
+                if name == _WORDS and self.vectors is not None:
+                    self.gradients["vectors"] = part.T @ self.vectors[words]
+
+        return np.concatenate(list(parts.values()), axis=1).clip(
+            -_EMBEDDING_LIMIT, _EMBEDDING_LIMIT
+        ), backward
+
+    def _trained(self, words: NDArray[np.int32]) -> NDArray[np.int32]:
+        return np.where(words < self.trained_words, words, np.int32(UNKNOWN_SYMBOL))
 
     def _sweep(
-        self, name: str, x: torch.Tensor, cells: torch.Tensor, steps: int, sentences: int
-    ) -> torch.Tensor:
-        grid = x.new_zeros(steps * sentences, x.shape[1]).index_copy(0, cells, x).view(steps, sentences, -1)
-        bias, zeros = self.parameters[f"{name}.bias"][0], x.new_zeros(1, sentences, self.units)
-        weights = [
-            self.parameters[f"{name}.input"],
-            self.parameters[f"{name}.recurrent"],
-            bias,
-            torch.zeros_like(bias),
-        ]
-        states = torch.lstm(grid, (zeros, zeros), weights, True, 1, 0.0, True, False, False)[0]
-        return states.reshape(steps * sentences, -1).index_select(0, cells)
+        self, x: Array, packing: Packing, name: str, order: NDArray[np.intp], links: Array
+    ) -> tuple[Array, Backward]:
+        """Run one direction. `links` is a dropout mask on the recurrent weights (Merity et al., 2018)."""
+        gates, back_through_input = self.project(f"{name}.input", x[order])
+        gates += self.weights[f"{name}.bias"]
+        sweep = Sweep(gates, self.weights[f"{name}.recurrent"] * links, packing.steps)
+        unpacked = np.argsort(order)
+
+        def backward(delta: Array) -> Array:
+            delta = sweep.backward(delta[order])
+            recurrent = delta[packing.steps[1] :].T @ sweep.states[packing.previous]
+            self.gradients[f"{name}.recurrent"] = recurrent * links
+            self.gradients[f"{name}.bias"] = delta.sum(axis=0, keepdims=True)
+            return back_through_input(delta)[unpacked]
+
+        return sweep.states[unpacked], backward
 
     def exported(self, weights: Weights) -> Weights:
         """Fold the word vectors into the word embeddings of some version of the weights."""
         if self.vectors is None:
             return weights
         weights = dict(weights)
-        ids = np.arange(len(self.vectors))
-        own = weights[_WORDS][np.where(ids < self.trained_words, ids, UNKNOWN_SYMBOL)]
-        weights[_WORDS] = own + self.vectors.numpy() @ weights.pop("vectors").T
+        own = weights[_WORDS][self._trained(np.arange(len(self.vectors), dtype=np.int32))]
+        weights[_WORDS] = own + self.vectors @ weights.pop("vectors").T
         return weights

@@ -14,12 +14,12 @@ from fastsr import __version__
 from fastsr.engine import arc_hybrid, arc_standard, shift_reduce_oracle
 from fastsr.engine.pipeline import Batch
 from fastsr.engine.system import Oracle
-from fastsr.extras import require
 from fastsr.model.model import Design, Model, Stage
 from fastsr.model.presets import EncoderRecipe, Recipe
 from fastsr.scoring import evaluate
 from fastsr.training.corpus import count_vocabularies, encode_corpus, expand_templates
 from fastsr.training.epochs import Outcome, Run, Trainable
+from fastsr.training.joint import JointTrainer
 from fastsr.training.options import Options
 from fastsr.training.tagger import jackknife, tag, tagger_trainer, train_tagger
 from fastsr.training.trainer import Trainer
@@ -110,23 +110,15 @@ class Job:
         return self._fit(run, trainer, lambda: Model(tagging.tagger, trainer.stage()), tagging.dev)
 
     def _train_jointly(self, encoder: EncoderRecipe, run: Run) -> Outcome:
-        """The parser reads no tags here, so there are none to jackknife. PyTorch gets the threads."""
-        torch = require("torch")
-        from fastsr.training.joint import JointTrainer
-
+        """The parser reads no tags here, so there are none to jackknife."""
         recipe = replace(self.tagger_recipe, word_dropout=encoder.word_dropout)
         words = self.vectors.words if self.vectors else ()
         tagger = tagger_trainer(self.sentences, recipe, run, "tagger", 1, list(encoder.widths), words)
         parser = self.parser_trainer(self.sentences, replace(run, threads=1))
-        trainer = JointTrainer(tagger, parser, encoder, self.vectors, run.random("encoder"))
-        threads = torch.get_num_threads()
-        torch.set_num_threads(run.threads)
-        try:
-            return self._fit(
-                run, trainer, trainer.model, [make_tokens(tokens.words) for tokens in self.dev_sentences]
-            )
-        finally:
-            torch.set_num_threads(threads)
+        trainer = JointTrainer(tagger, parser, encoder, self.vectors, run.random("encoder"), run.threads)
+        return self._fit(
+            run, trainer, trainer.model, [make_tokens(tokens.words) for tokens in self.dev_sentences]
+        )
 
     def _fit(
         self, run: Run, trainer: Trainable, export: Callable[[], Model], dev: Sequence[Tokens]

@@ -1,7 +1,7 @@
 """Averaged SGD, as in the paper, and Adam. They differ only in how one row of weights takes its gradient."""
 
 from libc.math cimport pow, sqrt, sqrtf
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
 
 from fastsr.engine.blas cimport add_scaled, layer_gradient
@@ -140,6 +140,25 @@ cdef class AveragedSGD(Optimizer):
 cdef float BETA1 = 0.9, BETA2 = 0.99
 
 
+cdef inline float unbiased(double rate, int64_t updates) noexcept nogil:
+    """Correct a rate for the moments' start at zero."""
+    return rate * sqrt(1 - pow(BETA2, updates)) / (1 - pow(BETA1, updates))
+
+
+cdef inline void adam_step(
+    float* values, float* first, float* second, const float* gradient, float scale, size_t size, float rate,
+    float shrink,
+) noexcept nogil:
+    cdef float g, beta1 = BETA1, beta2 = BETA2
+    cdef float rest1 = 1 - BETA1, rest2 = 1 - BETA2, epsilon = 1e-5, floor = 1e-12
+    cdef size_t i
+    for i in range(size):
+        g = gradient[i] * scale + floor  # The moments of an idle unit would decay to slow subnormals.
+        first[i] = beta1 * first[i] + rest1 * g
+        second[i] = beta2 * second[i] + rest2 * g * g
+        values[i] = shrink * values[i] - rate * first[i] / (sqrtf(second[i]) + epsilon)
+
+
 cdef class Adam(Optimizer):
     """Kingma and Ba (2015), lazy in the embeddings, with decoupled weight decay and a running average."""
 
@@ -155,27 +174,42 @@ cdef class Adam(Optimizer):
     cdef void tick(self, int steps) noexcept nogil:
         Optimizer.tick(self, steps)
         self.shrink = 1 - self.rate * self.weight_decay
-        self.rate *= sqrt(1 - pow(BETA2, self.updates)) / (1 - pow(BETA1, self.updates))
+        self.rate = unbiased(self.rate, self.updates)
 
     cdef void descend(self, Parameter* parameter, int row, const float* gradient, float scale) noexcept nogil:
         cdef size_t start = <size_t>row * parameter.width
-        cdef float* values = parameter.values + start
-        cdef float* first = parameter.first + start
-        cdef float* second = parameter.second + start
-        cdef float g, rate = self.rate, shrink = self.shrink, beta1 = BETA1, beta2 = BETA2
-        cdef float rest1 = 1 - BETA1, rest2 = 1 - BETA2, epsilon = 1e-5, floor = 1e-12
-        cdef int i
-        for i in range(parameter.width):
-            g = gradient[i] * scale + floor  # The moments of an idle unit would decay to slow subnormals.
-            first[i] = beta1 * first[i] + rest1 * g
-            second[i] = beta2 * second[i] + rest2 * g * g
-            values[i] = shrink * values[i] - rate * first[i] / (sqrtf(second[i]) + epsilon)
+        adam_step(
+            parameter.values + start, parameter.first + start, parameter.second + start, gradient, scale,
+            parameter.width, self.rate, self.shrink,
+        )
 
     def observe(self):
         self.average.observe()
 
     def averaged(self):
         return self.average.values()
+
+
+class ArrayAdam:
+    """The same rule for whole arrays whose gradients come from elsewhere: the encoder's."""
+
+    def __init__(self, weights, learning_rate, weight_decay):
+        self.weights, self.learning_rate, self.weight_decay = weights, learning_rate, weight_decay
+        self.average = RunningAverage(weights)
+        self.arrays = weights | self.average.arrays
+        for name, values in weights.items():
+            self.arrays |= {f"{name}/first": np.zeros_like(values), f"{name}/second": np.zeros_like(values)}
+
+    def descend(self, name, float[:, ::1] gradient, int64_t updates):
+        """Make the update that is so many from the start of training, counting itself."""
+        cdef float* values = start_of(self.weights[name])
+        cdef float* first = start_of(self.arrays[f"{name}/first"])
+        cdef float* second = start_of(self.arrays[f"{name}/second"])
+        cdef float rate = unbiased(self.learning_rate, updates)
+        cdef float shrink = 1 - self.learning_rate * self.weight_decay
+        cdef size_t size = self.weights[name].size
+        with nogil:
+            adam_step(values, first, second, &gradient[0, 0], 1, size, rate, shrink)
 
 
 class RunningAverage:
