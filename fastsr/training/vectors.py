@@ -20,16 +20,34 @@ class Vectors(NamedTuple):
     values: Array  # centred, with a mean square of 1
 
 
+def _fields(line: str) -> list[str]:
+    """Split at spaces and tabs only, since a word may hold any other white space."""
+    return list(filter(None, line.replace("\t", " ").split(" ")))
+
+
+def _is_number(field: str) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
 def read_vectors(path: Path, encoding: str | None = None) -> Vectors:
     rows: dict[str, Array] = {}
     width = 0
     for number, line in enumerate(read_lines(path, encoding), 1):
-        word, _, rest = line.strip(" \t").replace("\t", " ").partition(" ")
-        if not word or (not rows and word.isdigit() and rest.strip().isdigit()):
+        fields = _fields(line)
+        if not fields or (not rows and len(fields) == 2 and "".join(fields).isdigit()):
             continue  # a blank line, or the header that gives the counts
+        if line[0] in " \t" and len(fields) == width and _is_number(fields[0]):
+            continue  # The word was white space, or a BOM, as in some vectors made from the web.
+        # A word may hold spaces. If it seems to end in a number, though, the row is more likely too long.
+        start = len(fields) - width if 0 < width < len(fields) - 1 and not _is_number(fields[~width]) else 1
+        word = " ".join(fields[:start])
         try:
             with np.errstate(over="ignore"):
-                row = np.array(rest.split(), np.float32)
+                row = np.array(fields[start:], np.float32)
         except ValueError:
             raise InputError("expected a word and then its numbers", input_name(path), number) from None
         width = width or len(row)

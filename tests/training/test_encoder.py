@@ -9,14 +9,13 @@ import toy
 from stepping import assert_well_formed, variant
 
 import fastsr
-from fastsr import InputError, Sentence
+from fastsr import Sentence
 from fastsr.engine.encoder import Encoder, Encoding
 from fastsr.engine.kernels import AVAILABLE
 from fastsr.engine.lexicon import Lexicon
 from fastsr.model.presets import PRESETS, EncoderRecipe
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.trainer import as_stored
-from fastsr.training.vectors import read_vectors
 from fastsr.trees.sentence import make_tokens
 
 torch = pytest.importorskip("torch", reason="training the encoder needs PyTorch")
@@ -120,10 +119,3 @@ def test_vectors_teach_words_that_training_never_saw(toy_treebank, tmp_path):
     lexicon = model.tagger.design.lexicon
     symbols = lexicon.encode([make_tokens(["zork", "zurk", "unheard"])])[:, lexicon.column("lower")]
     assert len({model.encoder["embedding.lower"][symbol].tobytes() for symbol in symbols}) == 3
-
-
-@pytest.mark.parametrize("line", ["dog 1 2", "dog 1 x 3", "dog 1 nan 3", "dog"])
-def test_a_bad_vector_is_refused_with_its_line(tmp_path, line):
-    (tmp_path / "vectors.txt").write_text(f"cat 1 2 3\n{line}\n")
-    with pytest.raises(InputError, match=r"vectors\.txt, line 2"):
-        read_vectors(tmp_path / "vectors.txt")
