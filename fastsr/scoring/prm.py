@@ -27,10 +27,12 @@ def parse_parameters(lines: Iterable[str], path: str) -> Parameters:
         "QUOTE_LABEL": parameters.quote_tags,
     }
     pairs = {"EQ_LABEL": parameters.equal_labels, "EQ_WORD": parameters.equal_words}
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or line.lstrip().startswith("#"):
+    rows = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
+    if not rows:  # EVALB would score with its defaults, and the figures would pass for the intended ones.
+        raise InputError("the file is empty", path)
+    for number, (key, *values) in rows:
+        if key.startswith("#"):
             continue
-        key, *values = line.split()
         if key in numbers:
             if not (values and values[0].isdecimal() and len(values[0]) < 19):
                 raise InputError(f"{key} takes a whole number", path, number)

@@ -68,3 +68,8 @@ def test_crossings_equal_a_naive_count_and_both_scorers_agree(run, tmp_path):
 def test_bad_parameters(run, line):
     with pytest.raises(InputError, match=rf"my\.prm, line 2: .*{line.split()[0]}"):
         run("(A a)", "(A a)", f"# note\n{line}")
+
+
+def test_an_empty_parameter_file_is_refused(run):
+    with pytest.raises(InputError, match=r"my\.prm: the file is empty"):
+        run("(A a)", "(A a)", "")
