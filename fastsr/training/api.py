@@ -53,6 +53,10 @@ def train(
     options = Options(preset, system, oracle, tags, not no_morph, language, epochs, seed, threads)
     hyperparameters = check_hyperparameters(hyperparameters)
     if PRESETS[preset].encoder is not None:
+        if "word_dim" in hyperparameters:
+            raise InputError(
+                "--word-dim does not apply to the accurate preset, whose encoder reads the words"
+            )
         try:
             require("torch")
         except ImportError as error:

@@ -48,6 +48,7 @@ class HeadRules:
     rules: dict[str, list[Rule]]
     conjunctions: frozenset[str] = field(default=frozenset())
     shun_punctuation: bool = False
+    path: str | None = None
 
     def head_child(self, parent: str, children: Sequence[Child]) -> int:
         """Return the position of the head among a phrase's children."""
@@ -93,9 +94,8 @@ def parse_rules(lines: Iterable[str], path: str | None = None) -> HeadRules:
             )
     if not rules:
         raise InputError("the file has no head rules", path)
-    return HeadRules(
-        f"the rules in {path}" if path else "the given rules", dict(rules), frozenset(conjunctions)
-    )
+    # The name is saved in the model, whose bytes must not depend on where a file lay.
+    return HeadRules("the given rules", dict(rules), frozenset(conjunctions), path=path)
 
 
 def collins_rules() -> HeadRules:

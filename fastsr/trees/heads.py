@@ -8,10 +8,8 @@ from unicodedata import category
 from fastsr.errors import InputError
 from fastsr.trees.dependency import DependencyTree
 from fastsr.trees.flat import FlatTree
-from fastsr.trees.head_rules import Child, HeadRules, Rule, collins_rules, induce_rules, parse_rules
+from fastsr.trees.head_rules import Child, HeadRules, Rule, collins_rules, induce_rules
 from fastsr.trees.tree import Tree
-
-__all__ = ["METHODS", "HeadRules", "choose_heads", "parse_rules"]
 
 METHODS = ("auto", "collins", "marks", "left", "right")
 _PENN_SHARE = 0.6  # of phrase labels, and of the tags of words other than punctuation
@@ -168,6 +166,20 @@ def _default_rules(flats: list[FlatTree]) -> HeadRules:
     )
 
 
+def _check_commas(rules: HeadRules, flats: list[FlatTree]) -> None:
+    """Refuse a child such as `NN,NNS`. Only the treebank can tell it from a tag such as `$,`."""
+    labels = {label for group in rules.rules.values() for rule in group for label in rule.labels}
+    joined = {label for label in labels | rules.conjunctions if "," in label and not label.endswith(",*")}
+    if not joined:
+        return
+    known = {row[0] for flat in flats for row in flat.rows()}
+    known.update(tag for flat in flats for tag in flat.tokens.tags or () if tag)
+    for label in sorted(joined - known):
+        if any(part in known and part[0].isalnum() for part in label.split(",") if part):
+            cause = f"the treebank has no label {label!r}; separate child labels by spaces, not commas"
+            raise InputError(cause, rules.path)
+
+
 def choose_heads(
     trees: Sequence[Tree],
     heads: str | HeadRules = "auto",
@@ -193,6 +205,7 @@ def choose_heads(
             found = [_percolate(flat, _by_marks(flat, fallback)) for flat in flats]
             return found, "the treebank's marks" + (rest if share < 1 else "")
     elif isinstance(heads, HeadRules):
+        _check_commas(heads, flats)
         rules = heads
     elif heads == "collins":
         rules = collins_rules()

@@ -100,6 +100,18 @@ def test_trees_train_like_their_file(small):
     assert fastsr.train(train, dev=dev, **toy.TINY)._file.data == trained(small)._file.data
 
 
+def test_the_model_does_not_depend_on_where_its_head_rules_lay(small):
+    for name in ("a.rules", "b.rules"):
+        (small / name).write_text("* right\n")
+    first, second = (trained(small, heads=small / name)._file.data for name in ("a.rules", "b.rules"))
+    assert first == second
+
+
+def test_a_size_that_the_preset_would_ignore_is_refused(small):
+    with pytest.raises(InputError, match="--word-dim does not apply"):
+        trained(small, preset="accurate", word_dim=8)
+
+
 def test_no_morph_neither_reads_nor_predicts_attributes(small):
     parser = trained(small, no_morph=True)
     assert not any("morph" in template for template in parser._file.model.parser.design.templates)

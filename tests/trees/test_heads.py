@@ -2,7 +2,8 @@ import pytest
 from shared_data import SHARED, needs_shared
 
 from fastsr import DependencyTree, InputError, Tree, read
-from fastsr.trees.heads import choose_heads, parse_rules
+from fastsr.trees.head_rules import parse_rules
+from fastsr.trees.heads import choose_heads
 from fastsr.trees.sentence import make_tokens
 
 SENTENCE = "(ROOT (S (`` ``) (NP (DT the) (NN cat)) (VP (VBZ sits) (PP (IN on) (NP (PRP it)))) (. .)))"
@@ -78,6 +79,16 @@ def test_rule_files(lines, head):
 def test_bad_rule_files(lines, message):
     with pytest.raises(InputError, match=f"my.rules.*{message}"):
         parse_rules(lines, "my.rules")
+
+
+@pytest.mark.parametrize("line", ["X left B,A", "X left B, A", "coordination A,B"])
+def test_children_joined_by_commas_are_refused(line):
+    with pytest.raises(InputError, match=r"my\.rules: .*by spaces, not commas"):
+        head_words("(X (A a) (B b))", parse_rules([line, "Y left"], "my.rules"))
+
+
+def test_a_label_may_hold_a_comma():
+    assert head_words("(X (J a) (J, b) ($ c))", parse_rules(["X left $, , J,"], "my.rules")) == ["b"]
 
 
 def test_marks_and_their_fallback(tmp_path):
