@@ -23,8 +23,12 @@ _BATCH_TOKENS, _THREADED_BATCH_TOKENS = 512, 4096
 _Extras = list[tuple[int, Tokens | InputError]]
 
 
+def _longest(beam: int) -> int:
+    return min(limits.MAX_SENTENCE_TOKENS, limits.MAX_BEAM_TOKENS // beam)
+
+
 def check_length(tokens: Tokens, beam: int) -> None:
-    limit = min(limits.MAX_SENTENCE_TOKENS, limits.MAX_BEAM_TOKENS // beam)
+    limit = _longest(beam)
     if len(tokens) > limit:
         at_beam = f" at beam {beam}" if limit < limits.MAX_SENTENCE_TOKENS else ""
         cause = f"the sentence has {len(tokens):,} tokens, and the limit{at_beam} is {limit:,}"
@@ -43,7 +47,7 @@ class Batcher:
     ) -> None:
         self._pipeline, self._beam, self._threads = pipeline, beam, threads
         self._dependency, self._after_batch = dependency, after_batch
-        self._longest = min(limits.MAX_SENTENCE_TOKENS, limits.MAX_BEAM_TOKENS // beam)
+        self._longest = _longest(beam)
         self._batch, self._capacity, self._load = Batch(pipeline, beam), 1, 0
         self._largest = _BATCH_TOKENS if threads == 1 else _THREADED_BATCH_TOKENS
         self._extras: _Extras = []

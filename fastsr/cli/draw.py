@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from fastsr.cli import options
+
 _FORMATS = {"svg": "svg", "html": "html", "htm": "html"}
 
 
@@ -12,13 +14,13 @@ def _read(path: str, encoding: str | None) -> Iterator[Any]:
     from fastsr.formats.detection import peek
     from fastsr.formats.files import input_name, read_chunks, split_lines
     from fastsr.formats.json_lines import read_json_lines
-    from fastsr.formats.reading import _trees
+    from fastsr.formats.reading import trees_in
 
     name = input_name(path)
     sample, chunks = peek(read_chunks(path, encoding))
     if sample.lstrip().startswith("{"):
         return read_json_lines(split_lines(chunks, name), name)
-    return _trees(chunks, name, None)
+    return trees_in(chunks, name)
 
 
 @click.command("draw")
@@ -30,7 +32,7 @@ def _read(path: str, encoding: str | None) -> Iterator[Any]:
     metavar="trees.svg|trees.html",
     help="Where to write; the ending chooses the format. The default is SVG on standard output.",
 )
-@click.option("--encoding", metavar="NAME", help="The encoding of FILE, if it is not UTF-8 or UTF-16.")
+@options.encoding
 def command(file: str, output: str, encoding: str | None) -> None:
     """Draw the trees in FILE, or on standard input, as one SVG image or a self-contained HTML page.
 

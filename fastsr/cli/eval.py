@@ -2,6 +2,8 @@
 
 import click
 
+from fastsr.cli import options
+
 _NAMES = {
     "precision": "Precision",
     "recall": "Recall",
@@ -24,8 +26,8 @@ _PROBLEMS_SHOWN = 10
     metavar="collins|spmrl|FILE.prm",
     help="Rules for scoring brackets. A .prm file gives EVALB's own figures and report.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
-@click.option("--encoding", metavar="NAME", help="The encoding of the files, if it is not UTF-8 or UTF-16.")
+@options.as_json
+@options.encoding
 @click.pass_context
 def command(
     ctx: click.Context, gold: str, predicted: str, params: str, as_json: bool, encoding: str | None

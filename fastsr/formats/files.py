@@ -1,6 +1,7 @@
 """The one place where files are opened. Any file may be gzipped, and "-" is standard input or output."""
 
 import errno
+import hashlib
 import io
 import os
 import select
@@ -146,6 +147,14 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
             raise InputError(f"the file is larger than the limit of {limit:,} bytes", name)
         data.write(block)
     return data.getvalue()
+
+
+def file_sha256(path: FilePath) -> str:
+    """Hash a file as it is stored, gzipped or not."""
+    digest = hashlib.sha256()
+    for block in _blocks(path, None):
+        digest.update(block)
+    return digest.hexdigest()
 
 
 def peek(path: FilePath) -> bytes:

@@ -42,7 +42,8 @@ def _analyses(
     return read_brackets(lines, name, choose_dialect(sample, file_ending(name)), keep_going=keep_going)
 
 
-def _trees(chunks: Iterator[str], name: str, format: str | None) -> Iterator[Tree | DependencyTree]:
+def trees_in(chunks: Iterator[str], name: str, format: str | None = None) -> Iterator[Tree | DependencyTree]:
+    """Like `read`, for text that has been opened already."""
     sample, chunks = peek(chunks)
     refuse_foreign(sample, name)
     format = format or detect_treebank(sample, name)
@@ -66,7 +67,7 @@ def read(
     Anything malformed raises InputError, which names the file, the line and the cause.
     """
     _check_format(format, TREEBANK_FORMATS)
-    return _trees(read_chunks(path, encoding), input_name(path), format)
+    return trees_in(read_chunks(path, encoding), input_name(path), format)
 
 
 def _running_text(chunks: Iterable[str], name: str, tokenizer: Tokenizer) -> Iterator[Tokens | InputError]:

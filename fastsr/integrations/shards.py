@@ -4,7 +4,6 @@ A shard counts as finished only if its receipt names this model, these options, 
 bytes. So a crash at any point costs work, and never gives a wrong result.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -19,7 +18,7 @@ from fastsr import __version__
 from fastsr.batching import check_length
 from fastsr.errors import InputError
 from fastsr.formats import read_sentences
-from fastsr.formats.files import open_output
+from fastsr.formats.files import file_sha256, open_output, read_chunks
 from fastsr.parser import Parser
 from fastsr.streaming import ParseOptions, parse_files
 
@@ -45,11 +44,6 @@ class Receipt(NamedTuple):
 
 def _receipt_path(target: Path) -> Path:
     return target.parent / _PRIVATE / f"{target.name}.receipt"
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def plan(paths: list[str], directory: str, format: str) -> list[Shard]:
@@ -130,9 +124,9 @@ def count_numbered(parser: Parser, shard: Shard, options: ParseOptions) -> int:
 
 def _finished(target: Path, origin: dict[str, Any]) -> Receipt | None:
     try:
-        receipt = Receipt(**json.loads(_receipt_path(target).read_bytes()))
-        return receipt if receipt.origin == origin and receipt.sha256 == _sha256(target) else None
-    except (OSError, ValueError, TypeError):
+        receipt = Receipt(**json.loads("".join(read_chunks(_receipt_path(target)))))
+        return receipt if receipt.origin == origin and receipt.sha256 == file_sha256(target) else None
+    except (ValueError, TypeError):  # An InputError is a ValueError.
         return None
 
 
@@ -145,7 +139,7 @@ def write_shard(parser: Parser, shard: Shard, options: ParseOptions) -> Receipt:
         "beam": parser._beam,
         "options": asdict(options),
         "input": str(shard.source),  # Its ending chooses the format, and errors in the output name it.
-        "input_sha256": _sha256(shard.source),
+        "input_sha256": file_sha256(shard.source),
     }
     if receipt := _finished(shard.target, origin):
         return receipt
@@ -159,7 +153,7 @@ def write_shard(parser: Parser, shard: Shard, options: ParseOptions) -> Receipt:
     staged = shard.staging / f"{os.urandom(8).hex()}-{shard.target.name}"
     with open_output(staged) as output:
         failures = parse_files(parser, [shard.source], output, options, note)
-    receipt = Receipt(origin, _sha256(staged), failures, causes, parser._warned)
+    receipt = Receipt(origin, file_sha256(staged), failures, causes, parser._warned)
     with open_output(_receipt_path(shard.target)) as output:
         json.dump(receipt._asdict(), output)
     staged.replace(shard.target)

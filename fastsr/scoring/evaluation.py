@@ -7,7 +7,7 @@ from typing import Any
 from fastsr.errors import InputError
 from fastsr.formats.detection import detect_treebank, refuse_foreign
 from fastsr.formats.files import FilePath, input_name, read_chunks, read_lines, split_lines
-from fastsr.formats.reading import _trees
+from fastsr.formats.reading import trees_in
 from fastsr.scoring.alignment import Side
 from fastsr.scoring.attachment import score_attachments
 from fastsr.scoring.brackets import SETTINGS, score_brackets
@@ -23,7 +23,7 @@ _SAMPLE = 1 << 16  # characters that show a file's format
 
 
 def _parse(chunks: list[str], name: str) -> Side[Any]:
-    trees: list[Any] = list(_trees(iter(chunks), name, None))
+    trees: list[Any] = list(trees_in(iter(chunks), name))
     if trees and isinstance(trees[0], DependencyTree):
         return Side(trees, name)
     filled = [bool(line.strip()) for line in split_lines(chunks, name)]
