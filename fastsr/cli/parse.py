@@ -93,7 +93,7 @@ def command(
             require("dask.distributed")
         except ImportError as error:
             raise InputError(str(error), "--scheduler") from None
-        from fastsr.integrations.dask import parse_shards
+        from fastsr.integrations.cluster import parse_shards
 
         failures = parse_shards(parser, paths, output, settings, scheduler, report)
     else:

@@ -17,16 +17,16 @@ from fastsr.streaming import ParseOptions
 
 distributed = pytest.importorskip("distributed")
 
+from fastsr.integrations import cluster, shards  # noqa: E402
 from fastsr.integrations import dask as adapter  # noqa: E402
-from fastsr.integrations import shards  # noqa: E402
 
 
 @pytest.fixture(scope="module")
 def client():
     settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
     with (
-        distributed.LocalCluster(**settings, dashboard_address="127.0.0.1:0") as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
+        distributed.LocalCluster(**settings, dashboard_address="127.0.0.1:0") as local,
+        distributed.Client(local, set_as_default=False) as client,
     ):
         yield client
 
@@ -152,7 +152,7 @@ def test_a_task_of_an_earlier_run_cannot_replace_a_shard(toy_model, tmp_path, mo
 
 
 def test_wrong_usage(toy_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(adapter, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
     (path,) = corpus(tmp_path, files=1)
     (tmp_path / "part-00000.mrg").write_text(toy.brackets(1))
     with socket.socket() as closed:
@@ -173,7 +173,7 @@ def test_a_worker_is_killed_mid_run(client, toy_model, tmp_path):
     paths, out = corpus(tmp_path, files=6, sentences=100, copies=60), tmp_path / "out"
     parser, victim = fastsr.Parser(toy_model), next(iter(client.run(os.getpid).values()))
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(adapter.parse_shards, parser, paths, out, ParseOptions(), client.scheduler.address)
+        job = pool.submit(cluster.parse_shards, parser, paths, out, ParseOptions(), client.scheduler.address)
         while len(list(out.glob(".fastsr/run-*/.*.part"))) < 2:  # until both workers are writing
             assert not job.done(), job.exception()
             time.sleep(0.001)
