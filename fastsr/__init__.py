@@ -1,4 +1,7 @@
-"""A fast shift-reduce constituency and dependency parser for CPUs."""
+"""A fast shift-reduce constituency and dependency parser for CPUs.
+
+The names in `__all__` and the adapters in `fastsr.integrations` are public. Every other module is internal.
+"""
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING

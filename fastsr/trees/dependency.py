@@ -20,8 +20,10 @@ class DependencyTree:
     __slots__ = ("_heads", "_labels", "_score", "_tokens")
 
     def __init__(
-        self, tokens: Tokens, heads: list[int], labels: list[str], score: SupportsFloat | None = None
+        self, tokens: Tokens, heads: list[int], labels: list[str], score: SupportsFloat | None = None, /
     ) -> None:
+        if type(tokens) is not Tokens:
+            raise TypeError("a DependencyTree comes from a Parser or fastsr.read")
         self._tokens = tokens
         self._heads = heads
         self._labels = labels

@@ -30,7 +30,7 @@ class Tree:
 
     __slots__ = ("_flat", "_node")
 
-    def __init__(self, flat: FlatTree, node: int = 0) -> None:
+    def __init__(self, flat: FlatTree, node: int = 0, /) -> None:
         if type(flat) is not FlatTree:
             raise TypeError(
                 "a Tree comes from a Parser, fastsr.read, Tree.fromstring, from_dict or from_nltk"
