@@ -121,6 +121,7 @@ cdef class ShiftReduce(TransitionSystem):
             allowed, temporary = span.allowed, False
 
         # The child that is not the head may not be temporary, and a temporary head keeps its label.
+        # The first rule excludes both trees of Figure 3.
         if not self.temporary[s0.category]:
             if last:
                 self.add_group(legal, RL_TOP, allowed)
@@ -169,6 +170,7 @@ cdef class ShiftReduce(TransitionSystem):
             item.category = self.category_of[action]
 
     cdef void atoms(self, const State* state, Atoms* atoms) noexcept nogil:
+        # Figure 4, whose t, l and r are s0, s0.l and s0.r here.
         cdef const State* holder = state
         cdef int i, end = state.next
         for i in range(2):
