@@ -17,7 +17,7 @@ import pytest
 import toy
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ["README.md", "docs/python.md", "docs/recipes.md"]
+PAGES = ["README.md", "docs/python.md", "docs/integrations.md", "docs/recipes.md", "docs/contributing.md"]
 OPTIONAL = {"dask", "datasets", "nltk", "pyparsing", "pyspark", "spacy"}
 OFFLINE = {"SPARK_LOCAL_IP": "127.0.0.1", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
@@ -82,3 +82,13 @@ def test_block_runs(block, pages, monkeypatch):
 
 def test_the_pages_have_code():
     assert {block.page for block in BLOCKS} >= set(PAGES[1:])
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
