@@ -51,7 +51,12 @@ def train(
     """
     options = Options(preset, system, oracle, tags, not no_morph, language, epochs, seed, threads)
     hyperparameters = check_hyperparameters(hyperparameters)
-    if vectors is not None and PRESETS[preset].encoder is None:
+    if PRESETS[preset].encoder is not None:
+        if "word_dim" in hyperparameters:
+            raise InputError(
+                "--word-dim does not apply to the accurate preset, whose encoder reads the words"
+            )
+    elif vectors is not None:
         raise InputError("word vectors need the accurate preset")
     sources, dev_sources, head_sources = [*_items(treebank), *more], _items(dev), _items(heads_from)
     checkpoint_path = None if output is None else f"{os.fspath(output)}.checkpoint"
