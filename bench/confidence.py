@@ -46,7 +46,7 @@ def groups(gold: list[Any], parses: list[Any], count: int) -> Iterator[Group]:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("treebank")
-    options.add_argument("--model", default="en")
+    options.add_argument("--model", default="en-fast")
     options.add_argument("--beam", type=int, default=1)
     options.add_argument("--groups", type=int, default=5)
     arguments = options.parse_args()

@@ -37,7 +37,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("treebank")
     options.add_argument("conllu")
-    options.add_argument("--model", default="en")
+    options.add_argument("--model", default="en-fast")
     options.add_argument("--pipeline", default="blank:en", help="a spaCy pipeline, such as en_core_web_sm")
     arguments = options.parse_args()
     lines = (line for line in read_lines(arguments.conllu) if line.startswith("# text ="))

@@ -27,6 +27,7 @@ from fastsr.trees.sentence import Tokens, make_tokens
 Result = dict[str, Any]
 
 LARGE = 200_000  # training tokens
+MOST_EPOCHS, MOST_EPOCHS_IF_LARGE = 24, 10
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ class Lab:
         if not path.exists():
             print(f"training {path.with_suffix('')}", file=sys.stderr)
             options = replace(self.job.options, system=trial.system, oracle=trial.oracle, seed=seed)
-            stopping: dict[str, Any] = {"patience": 3, "max_epochs": 10 if self.large else 24}
-            recipe = replace(parser_recipe(options, {}), **stopping, **trial.changes)
+            most = MOST_EPOCHS_IF_LARGE if self.large else MOST_EPOCHS
+            recipe = replace(parser_recipe(options, {}), patience=3, max_epochs=most, **trial.changes)
             job = replace(self.job, system=trial.system, options=options, recipe=recipe)
             checkpoint = Checkpoint(str(path.with_suffix(".checkpoint")), resume=True)
             model = job.train(Run(seed, checkpoint=checkpoint), self.tagging)

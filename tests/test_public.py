@@ -67,6 +67,7 @@ def test_members(toy_model, toy_dependency_model):
     for thing, expected in [
         (parser, "parse parse_many parse_text kbest save"),
         (fastsr.Sentence(["it"]), "words tags morph"),
+        (tree.sentence, "words tags morph"),
         (
             tree,
             "label children parent is_leaf depth words tags morph sentence start end head start_char "

@@ -140,7 +140,7 @@ cdef class ArcSystem(TransitionSystem):
 
 cdef class ArcOracle(Oracle):
     def __init__(self, ArcSystem system):
-        self.system, self.columns = system, COLUMNS
+        self.system = system
 
     def encode(self, arcs, int length):
         """Tabulate a projective tree, given as each token's (head from 1, relation)."""

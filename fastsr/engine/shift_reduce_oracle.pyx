@@ -53,7 +53,7 @@ cdef class StaticOracle(Oracle):
     cdef ShiftReduce system
 
     def __init__(self, ShiftReduce system):
-        self.system, self.columns = system, COLUMNS
+        self.system = system
 
     def encode(self, constituents, int length):
         """Tabulate a binarized tree, which is in post-order."""

@@ -22,8 +22,6 @@ cdef class TransitionSystem:
 
 
 cdef class Oracle:
-    cdef readonly int columns  # of the gold table, which has one row per token
-
     cdef void best(
         self, const State* state, const Input* sentence, const int32_t* gold, const Actions* legal,
         Actions* best,

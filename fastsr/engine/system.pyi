@@ -9,5 +9,4 @@ class TransitionSystem:
     category_addresses: dict[str, tuple[str, int]]
 
 class Oracle:
-    columns: int
     def encode(self, gold: Any, length: int, /) -> NDArray[np.int32]: ...

@@ -115,9 +115,6 @@ cdef list filled(list given, list analyses, int part, const int32_t* result, siz
 cdef class TaggingOracle(Oracle):
     """The gold analysis is best whatever came before, so this oracle is dynamic for free."""
 
-    def __init__(self):
-        self.columns = 1
-
     def encode(self, actions, int length):
         return np.array(actions, np.int32).reshape(length, 1)
 

@@ -95,6 +95,7 @@ TABLE_6 = (
     *reads("s0 s1 q0 q0+1", "morph.*"),
 )
 
+# The rate, α, k and p are from Table 5's grid.
 PAPER = Recipe(
     templates=TABLE_6,
     hidden=512,

@@ -99,7 +99,7 @@ def parser_recipe(options: Options, hyperparameters: dict[str, Any]) -> Recipe:
     ):
         if name in changes:
             widths |= dict.fromkeys(tables, changes.pop(name))
-    if recipe.batch > 1:
+    if recipe.batch > 1 and PRESETS[options.preset].encoder is None:
         # Every update moves the weights between the cores' caches, so each thread needs a whole batch's work.
         changes.setdefault("batch", recipe.batch * min(options.threads, 4))
     if options.oracle == "static":

@@ -79,6 +79,9 @@ cdef class Tokens(Sentence):
         other.text, other.spans, other.base = self.text, self.spans, self.base
         return other
 
+    def __dir__(self):
+        return dir(Sentence)  # Users meet it as `tree.sentence`, and the rest is internal.
+
     def __reduce__(self):
         source = (self.xpos, self.text, self.spans, self.base, self.conllu, self.path, self.line)
         return make_tokens, (self.words, self.tags, self.morph), source

@@ -1,4 +1,4 @@
-"""The `accurate` preset: PyTorch trains the encoder, and the compiled one must compute the same."""
+"""The `accurate` preset: the encoder's gradients, and the fixed-point encoder that must compute the same."""
 
 import pickle
 import random
@@ -14,13 +14,10 @@ from fastsr.engine.encoder import Encoder, Encoding
 from fastsr.engine.kernels import AVAILABLE
 from fastsr.engine.lexicon import Lexicon
 from fastsr.model.presets import PRESETS, EncoderRecipe
+from fastsr.training.bilstm import BiLSTM
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.trainer import as_stored
 from fastsr.trees.sentence import make_tokens
-
-torch = pytest.importorskip("torch", reason="training the encoder needs PyTorch")
-
-from fastsr.training.bilstm import BiLSTM  # noqa: E402
 
 SMALL = toy.small_presets()["accurate"]
 
@@ -51,12 +48,50 @@ def test_the_compiled_encoder_matches_the_trained_one(kernel, with_vectors):
         make_tokens(random.Random(n).choices([*toy.NOUNS, "new"], k=n)) for n in (1, 70, 2, 32, 33, 5)
     ]
     lengths = np.array([len(tokens) for tokens in sentences])
-    expected = trained.states(lexicon.encode(sentences), lengths, lambda x, _: x).detach().numpy()
+    expected = trained.states(
+        lexicon.encode(sentences), lengths, lambda shape, _: np.ones(shape, np.float32)
+    )[0]
 
     encoding = Encoding(Encoder(as_stored(trained.exported(trained.weights)), lexicon, kernel))
     compiled = np.concatenate([encoding.encode(lexicon.encode([tokens])) for tokens in sentences])
     assert expected.std() > 0.05
     assert np.abs(compiled - expected).max() < 0.005
+
+
+@pytest.mark.parametrize("lengths", [(4, 1, 7, 4, 2), (1, 1), (9,)])
+def test_the_backward_pass_matches_finite_differences(lengths):
+    rng = np.random.default_rng(0)
+    lexicon = Lexicon({"lower": toy.NOUNS, "suffix1": list("tgdr")})
+    vectors = rng.normal(size=(lexicon.sizes["lower"], 3)).astype(np.float32)
+    recipe = EncoderRecipe({"lower": 4, "suffix1": 2}, units=8, embedding_range=1.0, link_dropout=0.3)
+    encoder = BiLSTM(recipe, lexicon, {"parser": 5}, vectors, 10, rng)
+    symbols = lexicon.encode([make_tokens(random.Random(n).choices(toy.NOUNS, k=n)) for n in lengths])
+    slopes = rng.normal(size=(sum(lengths), 5)).astype(np.float32)
+
+    def loss():
+        masks = np.random.default_rng(1)
+        states, backward = encoder.states(
+            symbols, np.array(lengths), lambda shape, rate: (masks.random(shape) > rate).astype(np.float32)
+        )
+        rows, back_through_projection = encoder.project("parser", states)
+        backward(back_through_projection(slopes))
+        return (rows.astype(np.float64) * slopes).sum()
+
+    loss()
+    for name, gradient in {name: values.copy() for name, values in encoder.gradients.items()}.items():
+        weights, direction = encoder.weights[name], rng.normal(size=gradient.shape).astype(np.float32)
+        weights += 0.004 * direction
+        up = loss()
+        weights -= 0.008 * direction
+        down = loss()
+        weights += 0.004 * direction
+        assert (gradient * direction).sum() == pytest.approx((up - down) / 0.008, rel=0.01, abs=2e-4), name
+
+
+def test_threads_do_not_change_the_model(toy_treebank):
+    one, two = (train(toy_treebank, epochs=1, threads=n)._file.model for n in (1, 2))
+    for name, values in one.encoder.items():
+        np.testing.assert_array_equal(values, two.encoder[name])
 
 
 def test_it_learns_constituents_and_tags_from_bare_words(parser, toy_treebank):

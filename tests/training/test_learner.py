@@ -23,6 +23,7 @@ def make_trainer(oracle="static", threads=1, **changes):
     job = plan(TREES, TREES, Options("paper", oracle=oracle, tags="gold"), {})
     settings = {"hidden": 12, "widths": {"form": 3, "tag": 2, "category": 2}, "embedding_range": 0.7}
     settings |= {"word_dropout": 0.0, "learning_rate": RATE, "decay": 0.0, "explore_prob": 0.0}
+    settings |= {"negligible": 0.0}
     job.recipe = replace(job.recipe, **settings | changes)
     trainer = job.parser_trainer(job.sentences, Run(threads=threads))
     trainer.oracle = ORACLES["shift-reduce", oracle](trainer.design.system)
@@ -130,6 +131,28 @@ def test_the_lazy_average_is_the_mean_over_all_updates(batch):
     for name, average in trainer.optimizer.averaged().items():
         np.testing.assert_allclose(average, np.mean([step[name] for step in history], axis=0), atol=1e-5)
         assert np.abs(average - history[-1][name]).max() > 1e-3
+
+
+def test_screening_saves_updates_and_keeps_their_expected_sum():
+    fitted, passes, rate = make_trainer(learning_rate=0.03), 400, 2e-6
+    for epoch in range(6):
+        fitted.epoch(1, np.random.default_rng(epoch), bool)
+    plain, screened = make_trainer(batch=400), make_trainer(negligible=0.9, learning_rate=rate)
+    for trainer in (plain, screened):
+        for name, values in weights_of(fitted).items():
+            trainer.optimizer.arrays[name][...] = values
+    transitions = len(examples(plain))
+    before, expected = take_step(plain)
+    updates, random = 0, np.random.default_rng(0)
+    for _ in range(passes):
+        screened.begin(np.arange(len(TREES)), 1, random)
+        while screened.learner.run(1):
+            updates += 1
+        assert screened.learner.totals()[1] == transitions
+    assert updates < 0.6 * passes * transitions
+    assert screened.optimizer.updates == pytest.approx(passes * transitions, rel=0.1)  # the t of the decay
+    change = (weights_of(screened)["output"] - before["output"]) / (rate * passes)
+    assert np.linalg.norm(change - expected["output"] / RATE) < 0.15 * np.linalg.norm(change)
 
 
 def test_adam_follows_its_published_rule():
