@@ -4,6 +4,11 @@ from libc.string cimport memset
 from scipy.linalg.cython_blas cimport saxpy, sgemm, sgemv
 
 
+cdef extern from "thin_products.h" nogil:
+    bint add_thin_layer(float*, int, const float*, const float*, int, int, int)
+    bint add_thin_product(float*, int, const float*, int, const float*, int, int, int)
+
+
 cdef inline void add_scaled(float* y, float a, const float* x, int n) noexcept nogil:
     """y += a x"""
     cdef int one = 1
@@ -18,7 +23,7 @@ cdef inline void add_layer(
     cdef int one = 1
     if rows == 1:
         sgemv("T", &inputs, &outputs, &alpha, <float*>weights, &inputs, <float*>x, &one, &alpha, y, &one)
-    else:
+    elif not add_thin_layer(y, y_stride, x, weights, rows, inputs, outputs):
         sgemm(
             "T", "N", &outputs, &rows, &inputs, &alpha, <float*>weights, &inputs, <float*>x, &inputs,
             &alpha, y, &y_stride,
@@ -31,10 +36,11 @@ cdef inline void add_product(
 ) noexcept nogil:
     """y += x weights"""
     cdef float alpha = 1
-    sgemm(
-        "N", "N", &outputs, &rows, &inputs, &alpha, <float*>weights, &outputs, <float*>x, &x_stride,
-        &alpha, y, &y_stride,
-    )
+    if not add_thin_product(y, y_stride, x, x_stride, weights, rows, inputs, outputs):
+        sgemm(
+            "N", "N", &outputs, &rows, &inputs, &alpha, <float*>weights, &outputs, <float*>x, &x_stride,
+            &alpha, y, &y_stride,
+        )
 
 
 cdef inline void back_through_layer(
