@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stderr
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -33,7 +34,7 @@ from bench.treebank import MODELS, Treebank
 from fastsr.cli.timing import cpu_name, rates
 from fastsr.engine.kernels import default_kernel
 from fastsr.engine.pipeline import Batch
-from fastsr.model.bundled import BUNDLED, open_model
+from fastsr.model.bundled import open_model
 from fastsr.model.model import Model
 from fastsr.parser import Parser
 from fastsr.trees.sentence import make_tokens
@@ -147,6 +148,14 @@ class Targets:
             what = f"`{preset}` on {treebank.name} test, given tags, beam {beam}"
             yield self.scaled(what, partial(rate_of, parse), "tokens/s", goal)
 
+    def accurate(self) -> Iterator[Figure]:
+        for model, name in (("en-accurate", "en-craft"), ("en-ud", "en-ewt")):
+            sentences = replace(self.treebank(name), sample=60_000).sentences("predicted")
+            for beam, goal in ((1, 20e3), (4, 14e3)):
+                parse = whole(Parser(model, beam), sentences)
+                what = f"`{model}` on {name} test, bare words, beam {beam}"
+                yield self.scaled(what, partial(rate_of, parse), "tokens/s", goal)
+
     def raw(self) -> Iterator[Figure]:
         command = [*FASTSR, "parse", self.model, self.document(self.sentences)]
         tokens = len(_LEAF.findall(run(command).output))
@@ -154,7 +163,7 @@ class Targets:
         yield self.scaled(what, lambda: tokens / run(command).seconds, "tokens/s", 130e3)
 
     def startup(self) -> Iterator[Figure]:
-        for model in dict.fromkeys([self.model, *{"en"} & BUNDLED.keys()]):
+        for model in dict.fromkeys([self.model, "en"]):
             hello, what = (
                 partial(run, [*FASTSR, "parse", model], "Hello.\n"),
                 f"`fastsr parse {model}` on `Hello.`",
@@ -275,7 +284,7 @@ class Targets:
                 200_000,
             )
         )
-        lengths = [n for n in (20, 200, 2000, 20_000) if n <= len(words)]
+        lengths = [n for n in (10, 100, 1000, 10_000, 100_000) if n <= len(words)]
         cuts = {n: [words[i : i + n] for i in range(0, len(words), n)] for n in lengths}
         values, _ = self.turns({n: partial(rate_of, whole(parser, cuts[n])) for n in lengths})
         for n in lengths[1:]:
@@ -287,6 +296,7 @@ MEASUREMENTS = {
     method.__name__.replace("_", "-"): method
     for method in (
         Targets.parsing,
+        Targets.accurate,
         Targets.raw,
         Targets.startup,
         Targets.tagger,

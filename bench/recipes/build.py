@@ -17,19 +17,16 @@ from threadpoolctl import threadpool_limits
 from vectors import MODEL, write_vectors
 
 import fastsr
-from fastsr.engine.pipeline import Batch
 from fastsr.formats.files import open_output
 from fastsr.model.file import dump
 from fastsr.model.model import Model
-from fastsr.model.presets import Recipe
 from fastsr.training.api import plan
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.epochs import Run
 from fastsr.training.job import Job
 from fastsr.training.options import Options
-from fastsr.training.tagger import analyses, train_tagger
+from fastsr.training.tagger import train_tagger
 from fastsr.training.vectors import read_vectors
-from fastsr.trees.sentence import Tokens, make_tokens
 from fastsr.trees.tree import phrase_table
 
 SEED = 1
@@ -38,8 +35,8 @@ LEAST_CHAIN_COUNT = 8
 HYPERPARAMETERS = {"en-fast": {"hidden": 384}}
 OPTIONS = {
     "en-fast": Options("fast", language="en", epochs=8, seed=SEED, threads=1),
-    "en-accurate": Options("accurate", language="en", epochs=16, seed=SEED, threads=1),
-    "en-ud": Options("fast", language="en", epochs=16, seed=SEED, threads=1),
+    "en-accurate": Options("accurate", language="en", epochs=14, seed=SEED, threads=1),
+    "en-ud": Options("accurate", language="en", epochs=16, seed=SEED, threads=1),
 }
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -79,28 +76,16 @@ def dependencies(folder: Path) -> tuple[list[Any], list[Any]]:
     return train, dev
 
 
-def with_tagger(model: Model, job: Job, sentences: list[Tokens], recipe: Recipe) -> Model:
-    """Ship a better tagger than the one that jackknifing, which trains ten, can afford."""
-    with threadpool_limits(1, "blas"):
-        tagger = train_tagger(sentences, job.dev_sentences, recipe, Run(SEED)).model.tagger
-    settings = {name: value for name, value in asdict(recipe).items() if name != "templates"}
-    return replace(model, tagger=tagger, training=model.training | {"tagger": settings})
-
-
 def with_wider_tagger(model: Model, job: Job) -> Model:
+    """Ship a better tagger than the one that jackknifing, which trains ten, can afford."""
     widths = job.tagger_recipe.widths | {"lower": 56, "form": 24, "suffix3": 24, "suffix4": 24}
     recipe = replace(job.tagger_recipe, hidden=192, widths=widths, learning_rate=0.003)
-    return with_tagger(model, job, [*job.sentences, *job.tagged], recipe)
-
-
-def with_better_read_tagger(model: Model, job: Job, folder: Path) -> Model:
-    """EWT alone lacks many everyday words. MASC has them with gold XPOS, and the model adds the rest."""
-    batch = Batch(Model(model.tagger, None).pipeline(), 1)
-    for tree in english.load(folder, "en-masc", "train"):
-        batch.add(make_tokens(tree.words).retagged(None, tree.tags, None))
-    known = {analysis for tokens in job.sentences for analysis in analyses(tokens)}
-    masc = [tokens for tokens in batch.run().tagged_sentences() if known.issuperset(analyses(tokens))]
-    return with_tagger(model, job, [*job.sentences, *masc], replace(job.tagger_recipe, max_epochs=6))
+    with threadpool_limits(1, "blas"):
+        tagger = train_tagger(
+            [*job.sentences, *job.tagged], job.dev_sentences, recipe, Run(SEED)
+        ).model.tagger
+    settings = {name: value for name, value in asdict(recipe).items() if name != "templates"}
+    return replace(model, tagger=tagger, training=model.training | {"tagger": settings})
 
 
 def build(name: str, folder: Path, output: Path, work: Path) -> None:
@@ -122,9 +107,6 @@ def build(name: str, folder: Path, output: Path, work: Path) -> None:
     model = job.train(Run(options.seed, options.threads, checkpoint=checkpoint))
     if name == "en-fast":
         model = with_wider_tagger(model, job)
-    elif name == "en-ud":
-        model = with_better_read_tagger(model, job, folder)
-        sources.append("MASC (tags)")
     model.training |= {"name": name, "sources": sources, "licence": "CC BY-SA 4.0"}
     with open_output(output, binary=True) as file:
         file.write(dump(model))

@@ -45,10 +45,9 @@ class EncoderRecipe:
     batch: int = 640  # tokens, or fewer on a small treebank
     learning_rate: float = 0.003
     weight_decay: float = 0.03
-    embedding_range: float = 0.2
-    input_dropout: float = 0.25
-    dropout: float = 0.25
-    link_dropout: float = 0.0  # on the recurrent weights
+    embedding_range: float = 0.5
+    input_dropout: float = 0.3
+    dropout: float = 0.3
     word_dropout: float = 1.5
 
 
@@ -157,16 +156,9 @@ def _arc_recipes(recipe: Recipe) -> tuple[Recipe, Recipe]:
 
 
 ENCODER = EncoderRecipe(
-    {
-        "lower": 72,
-        "shape": 16,
-        "prefix1": 8,
-        "prefix3": 12,
-        "suffix1": 8,
-        "suffix2": 12,
-        "suffix3": 16,
-        "suffix4": 16,
-    }
+    {"lower": 72, "shape": 16}
+    | {"prefix1": 8, "prefix2": 8, "prefix3": 12, "prefix4": 16, "prefix5": 16}
+    | {"suffix1": 8, "suffix2": 12, "suffix3": 16, "suffix4": 16, "suffix5": 16}
 )
 
 ACCURATE_TAGGER = Recipe(
@@ -185,7 +177,7 @@ ACCURATE = Recipe(
     dropout=0.15,
     input_dropout=0.1,
     max_epochs=60,
-    patience=4,
+    patience=6,
 )
 
 ACCURATE_ARCS = replace(

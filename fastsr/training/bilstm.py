@@ -84,9 +84,8 @@ class BiLSTM:
         for first in range(0, len(names), 2):
             x *= masks[-1]
             pair = names[first : first + 2]
-            links = [dropout(self.weights[f"{name}.recurrent"].shape, recipe.link_dropout) for name in pair]
             halves, backwards = zip(
-                *spread(partial(self._sweep, x, packing), pair, packing.orders, links), strict=True
+                *spread(partial(self._sweep, x, packing), pair, packing.orders), strict=True
             )
             x = np.concatenate(halves, axis=1)
             masks.append(dropout(x.shape, recipe.dropout))
@@ -130,18 +129,17 @@ class BiLSTM:
         return np.where(words < self.trained_words, words, np.int32(UNKNOWN_SYMBOL))
 
     def _sweep(
-        self, x: Array, packing: Packing, name: str, order: NDArray[np.intp], links: Array
+        self, x: Array, packing: Packing, name: str, order: NDArray[np.intp]
     ) -> tuple[Array, Backward]:
-        """Run one direction. `links` is a dropout mask on the recurrent weights (Merity et al., 2018)."""
+        """Run one direction."""
         gates, back_through_input = self.project(f"{name}.input", x[order])
         gates += self.weights[f"{name}.bias"]
-        sweep = Sweep(gates, self.weights[f"{name}.recurrent"] * links, packing.steps)
+        sweep = Sweep(gates, self.weights[f"{name}.recurrent"], packing.steps)
         unpacked = np.argsort(order)
 
         def backward(delta: Array) -> Array:
             delta = sweep.backward(delta[order])
-            recurrent = delta[packing.steps[1] :].T @ sweep.states[packing.previous]
-            self.gradients[f"{name}.recurrent"] = recurrent * links
+            self.gradients[f"{name}.recurrent"] = delta[packing.steps[1] :].T @ sweep.states[packing.previous]
             self.gradients[f"{name}.bias"] = delta.sum(axis=0, keepdims=True)
             return back_through_input(delta)[unpacked]
 

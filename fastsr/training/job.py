@@ -21,6 +21,7 @@ from fastsr.training.corpus import count_vocabularies, encode_corpus, expand_tem
 from fastsr.training.epochs import Outcome, Run, Trainable
 from fastsr.training.joint import JointTrainer
 from fastsr.training.options import Options
+from fastsr.training.supertags import Supertags, constituent_views, dependency_views
 from fastsr.training.tagger import jackknife, tag, tagger_trainer, train_tagger
 from fastsr.training.trainer import Trainer
 from fastsr.training.treebank import AnyTree, Gold, guess_language, sentence_of
@@ -115,7 +116,11 @@ class Job:
         words = self.vectors.words if self.vectors else ()
         tagger = tagger_trainer(self.sentences, recipe, run, "tagger", 1, list(encoder.widths), words)
         parser = self.parser_trainer(self.sentences, replace(run, threads=1))
-        trainer = JointTrainer(tagger, parser, encoder, self.vectors, run.random("encoder"), run.threads)
+        views = dependency_views if self.system.startswith("arc-") else constituent_views
+        supertags = Supertags(list(map(views, self.sentences, self.gold.analyses)))
+        trainer = JointTrainer(
+            tagger, parser, supertags, encoder, self.vectors, run.random("encoder"), run.threads
+        )
         return self._fit(
             run, trainer, trainer.model, [make_tokens(tokens.words) for tokens in self.dev_sentences]
         )

@@ -1,7 +1,7 @@
 """Trains a sentence encoder together with the tagger and the parser that read it.
 
-The encoder computes each token's rows. The engine's own learners add them to their hidden layers, explore, ask
-their oracles and update their weights, and hand back the derivatives of the rows.
+The encoder computes each token's rows. The engine's own learners add them to their hidden layers, explore,
+ask their oracles and update their weights, and hand back the derivatives of the rows.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from fastsr.model.model import Model
 from fastsr.model.presets import EncoderRecipe
 from fastsr.training.bilstm import BiLSTM, Dropout, Map
 from fastsr.training.optimizers import ArrayAdam
+from fastsr.training.supertags import LAYERS, Supertags
 from fastsr.training.trainer import Advance, Trainer, as_stored, diverged
 from fastsr.training.vectors import Vectors
 
@@ -32,13 +33,14 @@ class JointTrainer:
         self,
         tagger: Trainer,
         parser: Trainer,
+        supertags: Supertags,
         recipe: EncoderRecipe,
         vectors: Vectors | None,
         random: np.random.Generator,
         threads: int,
     ) -> None:
         self.threads = min(threads, 2)  # Work comes in pairs: two directions, and two stages.
-        self.stages = {"tagger": tagger, "parser": parser}
+        self.stages, self.supertags = {"tagger": tagger, "parser": parser}, supertags
         self.encoder_recipe, self.recipe, self.tokens = recipe, parser.recipe, parser.tokens
         self.corpus, lexicon = tagger.corpus, tagger.design.lexicon
 
@@ -55,6 +57,7 @@ class JointTrainer:
         rows = {
             name: stage.design.features.positions * stage.recipe.hidden for name, stage in self.stages.items()
         }
+        rows |= supertags.rows(2 * recipe.units)
         self.encoder = BiLSTM(recipe, lexicon, rows, table, trained_words, random)
         self.optimizer = ArrayAdam(self.encoder.weights, recipe.learning_rate, recipe.weight_decay)
 
@@ -106,6 +109,8 @@ class JointTrainer:
             stage.learner.read_context(rows.reshape(shape), delta.reshape(shape), first_row)
             while stage.learner.run(64):
                 pass
+            if name == "tagger":  # Its thread has less to do.
+                return back_through_projection(delta) + self.supertags.learn(self.encoder, states, tokens)
             return back_through_projection(delta)
 
         from_tagger, from_parser = spread(train, self.stages, self.stages.values())
@@ -113,7 +118,10 @@ class JointTrainer:
 
     def model(self) -> Model:
         tagger, parser = (stage.stage(_CONTEXT_BOUND) for stage in self.stages.values())
-        return Model(tagger, parser, as_stored(self.encoder.exported(self.optimizer.average.values())))
+        weights = {
+            name: array for name, array in self.optimizer.average.values().items() if name not in LAYERS
+        }
+        return Model(tagger, parser, as_stored(self.encoder.exported(weights)))
 
     def state(self) -> dict[str, Array]:
         parts = {

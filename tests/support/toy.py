@@ -157,7 +157,14 @@ def small_presets():
         name: Preset(
             *map(narrow, (preset.tagger, preset.constituents, preset.arc_standard, preset.arc_hybrid)),
             preset.encoder
-            and replace(preset.encoder, widths={"lower": 12, "suffix1": 4}, units=16, learning_rate=0.01),
+            and replace(
+                preset.encoder,
+                widths={"lower": 12, "suffix1": 4},
+                units=16,
+                learning_rate=0.02,
+                input_dropout=0.1,
+                dropout=0.1,
+            ),
         )
         for name, preset in PRESETS.items()
     }
