@@ -57,10 +57,11 @@ def heat_map(
 
     figure = Figure(figsize=(5, 2.9), layout="constrained")
     axes = figure.subplots()
-    cells = axes.pcolormesh(scores, cmap="Blues")
+    axes.pcolormesh(scores, cmap="Blues")
+    middle = (min(map(min, scores)) + max(map(max, scores))) / 2
     for y, row in enumerate(scores):
         for x, score in enumerate(row):
-            colour = "white" if cells.norm(score) > 0.55 else "black"
+            colour = "white" if score > middle else "black"
             axes.text(x + 0.5, y + 0.5, f"{score:.2f}", ha="center", va="center", color=colour)
     axes.set_xticks([x + 0.5 for x in range(len(probabilities))], map(str, probabilities))
     axes.set_yticks([y + 0.5 for y in range(len(delays))], map(str, delays))

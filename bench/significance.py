@@ -24,7 +24,8 @@ class Gain(NamedTuple):
 def welch(new: Sequence[float], old: Sequence[float]) -> Gain:
     """Welch's t-test on the scores of several seeds."""
     test = stats.ttest_ind(new, old, equal_var=False)
-    return Gain(float(np.mean(new) - np.mean(old)), *test.confidence_interval(), test.pvalue)
+    low, high = test.confidence_interval()
+    return Gain(float(np.mean(new) - np.mean(old)), low, high, test.pvalue)
 
 
 def paired_bootstrap(treebanks: Sequence[tuple[ArrayLike, ArrayLike]]) -> Gain:

@@ -144,7 +144,8 @@ def _masks(random: np.random.Generator) -> Dropout:
     def mask(shape: tuple[int, ...], rate: float) -> Array:
         size = math.prod(shape)
         if len(noise.get(rate, ())) < 2 * size:
-            noise[rate] = (random.random(max(2 * size, 1 << 20), np.float32) >= rate) / np.float32(1 - rate)
+            kept = random.random(max(2 * size, 1 << 20), np.float32) >= rate
+            noise[rate] = kept.astype(np.float32) / np.float32(1 - rate)
         start = random.integers(len(noise[rate]) - size)
         return noise[rate][start : start + size].reshape(shape)
 
