@@ -31,7 +31,8 @@ def welch(new: Sequence[float], old: Sequence[float]) -> Gain:
 def paired_bootstrap(treebanks: Sequence[tuple[ArrayLike, ArrayLike]]) -> Gain:
     """Test the gain in F1 of the first of each pair, averaged over treebanks, resampling sentences and seeds.
 
-    Each side is seeds x sentences x (twice the matched brackets, the gold plus the predicted ones).
+    Each side is seeds x sentences x (twice the matched brackets, the gold plus the predicted ones). With one
+    seed this compares two models, not two methods: it cannot see how much another seed would differ.
     """
     random = np.random.default_rng(0)
 

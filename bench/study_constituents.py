@@ -82,8 +82,11 @@ def gain_table(results: Results, part: str) -> str:
         groups = {name: [pair] for name, pair in pairs.items()}
         if len(pairs) > 1:
             groups["Mean"] = list(pairs.values())
-        rows += [[contrast, name, *paired_bootstrap(group).cells()] for name, group in groups.items()]
-    return table([f"Gain on {part}", "Treebank", "F1", "95% interval", "p"], rows, 2)
+        rows += [
+            [contrast, name, str(len(old.get(name, "")) or ""), *paired_bootstrap(group).cells()]
+            for name, group in groups.items()
+        ]
+    return table([f"Gain on {part}", "Treebank", "Seeds", "F1", "95% interval", "p"], rows, 2)
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -1,4 +1,7 @@
-"""Trains and scores the many models of a study. Whatever is finished is kept, so a study resumes."""
+"""Trains and scores the many models of a study. Whatever is finished is kept, so a study resumes.
+
+A kept result is refused if the data or a setting has changed. After a change to the code, remove it yourself.
+"""
 
 import argparse
 import json
@@ -10,6 +13,7 @@ from typing import Any
 
 from bench.treebank import MODELS, Treebank
 from fastsr.engine.pipeline import Batch
+from fastsr.errors import InputError
 from fastsr.formats.files import open_output
 from fastsr.model.file import dump
 from fastsr.model.model import Model
@@ -26,7 +30,7 @@ from fastsr.trees.sentence import Tokens, make_tokens
 
 Result = dict[str, Any]
 
-LARGE = 200_000  # training tokens
+LARGE = 200_000  # training tokens of constituency trees, whose epochs are slow
 MOST_EPOCHS, MOST_EPOCHS_IF_LARGE = 24, 10
 
 
@@ -56,32 +60,37 @@ class Lab:
 
     @cached_property
     def large(self) -> bool:
-        return sum(map(len, self.job.sentences)) >= LARGE
+        return not self.treebank.dependencies and sum(map(len, self.job.sentences)) >= LARGE
 
     @cached_property
     def tagging(self) -> Tagging:
-        return self.job.tagging(Run(checkpoint=Checkpoint(str(self.folder / "tags.checkpoint"), resume=True)))
+        checkpoint = Checkpoint(str(self.folder / "tags.checkpoint"), self.job.identity(), resume=True)
+        return self.job.tagging(Run(checkpoint=checkpoint))
 
     def result(self, trial: Trial, seed: int) -> Result:
         """Return the dev score of each epoch, and the dev and test scores of the best one by beam."""
-        path = self.folder / f"{trial.name}-{seed}.json"
+        options = replace(self.job.options, system=trial.system, oracle=trial.oracle, seed=seed)
+        most = MOST_EPOCHS_IF_LARGE if self.large else MOST_EPOCHS
+        recipe = replace(parser_recipe(options, {}), **{"patience": 3, "max_epochs": most} | trial.changes)
+        job = replace(self.job, system=trial.system, options=options, recipe=recipe)
+        path, identity = self.folder / f"{trial.name}-{seed}.json", job.identity()
         if not path.exists():
             print(f"training {path.with_suffix('')}", file=sys.stderr)
-            options = replace(self.job.options, system=trial.system, oracle=trial.oracle, seed=seed)
-            most = MOST_EPOCHS_IF_LARGE if self.large else MOST_EPOCHS
-            recipe = replace(parser_recipe(options, {}), patience=3, max_epochs=most, **trial.changes)
-            job = replace(self.job, system=trial.system, options=options, recipe=recipe)
-            checkpoint = Checkpoint(str(path.with_suffix(".checkpoint")), resume=True)
+            checkpoint = Checkpoint(str(path.with_suffix(".checkpoint")), identity, resume=True)
             model = job.train(Run(seed, checkpoint=checkpoint), self.tagging)
             with open_output(path.with_suffix(".msgpack"), binary=True) as output:
                 output.write(dump(model))
-            result: Result = {"epochs": model.training["dev_scores"]}
+            result: Result = {"run": identity, "epochs": model.training["dev_scores"]}
             for part, trees in (("dev", job.dev), ("test", self.treebank.test)):
                 result[part] = {beam: self._scores(model, beam, trees) for beam in trial.beams}
             with open_output(path) as output:
                 json.dump(result, output)
             checkpoint.remove()
-        return dict(json.loads(path.read_text("utf-8")))
+        result = json.loads(path.read_text("utf-8"))
+        if changed := [name for name, value in result["run"].items() if identity.get(name) != value]:
+            cause = f"these have changed since this result: {', '.join(changed)}; choose another --models"
+            raise InputError(cause, str(path))
+        return result
 
     def _scores(self, model: Model, beam: int, trees: Any) -> Result:
         batch = Batch(model.pipeline(), beam)

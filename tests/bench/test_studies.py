@@ -41,6 +41,11 @@ def test_the_constituent_study_reports_what_it_kept_and_resumes(tmp_path, capsys
     assert second.out == first.out
     assert second.err.count(f"training {kept}") == 1
 
+    (tmp_path / "toy" / "train.mrg").write_text(toy.brackets(8, 9))
+    with pytest.raises(SystemExit):
+        study_constituents.main(arguments)
+    assert "changed since this result: the training data" in capsys.readouterr().err
+
 
 def test_the_dependency_study_fills_its_grid(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(study_dependencies, "PROBABILITIES", (0.5, 0.9))
