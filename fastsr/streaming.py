@@ -18,6 +18,9 @@ from fastsr.trees.sentence import Tokens
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+# Tokens × beam. Ctrl-C cannot reach a k-best search on another thread, so a longer one stays on this thread.
+_MOST_WORK_OFF_THREAD = 10_000
+
 
 @dataclass(frozen=True)
 class ParseOptions:
@@ -60,8 +63,9 @@ class _KBestBatcher:
         self._pending: deque[Future[list[Any]] | InputError] = deque()
 
     def push(self, tokens: Tokens) -> list[Any]:
-        check_length(tokens, max(self._parser._beam, self._k))
-        if self._pool is None:
+        beam = max(self._parser._beam, self._k)
+        check_length(tokens, beam)
+        if self._pool is None or len(tokens) * beam > _MOST_WORK_OFF_THREAD:
             return [*self.drain(), self._parser.kbest(tokens, self._k)]
         self._pending.append(self._pool.submit(self._parser.kbest, tokens, self._k))
         return self.drain(keep=4 * self._parser._threads)

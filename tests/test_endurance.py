@@ -1,15 +1,19 @@
 """Long jobs: memory stays flat, and Ctrl-C gets through."""
 
+import io
+import json
 import os
 import signal
 import subprocess
 import sys
+from threading import current_thread, main_thread
 
 import pytest
 import toy
 
 import fastsr
 from fastsr.engine.pipeline import Batch
+from fastsr.streaming import ParseOptions, parse_files
 from fastsr.trees.sentence import make_tokens
 
 TOKENS = int(os.environ.get("FASTSR_ENDURANCE_TOKENS", 600_000))
@@ -79,8 +83,6 @@ def test_a_signal_is_handled_inside_a_long_sentence_and_the_parser_survives(toy_
 
 
 def test_jackknifing_on_threads_prepares_folds_where_ctrl_c_reaches(toy_treebank, monkeypatch):
-    from threading import current_thread, main_thread
-
     from fastsr.training import tagger
 
     def record(*arguments):
@@ -91,3 +93,18 @@ def test_jackknifing_on_threads_prepares_folds_where_ctrl_c_reaches(toy_treebank
     monkeypatch.setattr(tagger, "tagger_trainer", record)
     fastsr.train(toy_treebank / "dev.mrg", **toy.TINY | {"tags": "predicted", "threads": 2})
     assert threads == [main_thread()] * (1 + tagger.FOLDS)
+
+
+def test_long_kbest_searches_stay_where_ctrl_c_reaches(toy_model, tmp_path, monkeypatch):
+    def record(self, tokens, k):
+        on_main[len(tokens)] = current_thread() is main_thread()
+        return kbest(self, tokens, k)
+
+    on_main, kbest, output = {}, fastsr.Parser.kbest, io.StringIO()
+    monkeypatch.setattr(fastsr.Parser, "kbest", record)
+    (tmp_path / "in.txt").write_text("the cat\n" + "cat " * 1500 + "\nthe cat sleeps\n")
+    options = ParseOptions("tokens", "json", kbest=8)
+    parse_files(fastsr.Parser(toy_model, threads=2), [tmp_path / "in.txt"], output, options)
+    assert on_main == {2: False, 1500: True, 3: False}
+    lines = map(json.loads, output.getvalue().splitlines())
+    assert [len(line["trees"][0]["words"]) for line in lines] == [2, 1500, 3]
