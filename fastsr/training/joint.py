@@ -73,9 +73,11 @@ class JointTrainer:
         batches, dropout, loss, transitions = self.batches(random), _masks(random), 0.0, 0
         with ThreadPoolExecutor(self.threads) as pool:
             spread: Map = pool.map if self.threads > 1 else map
+            seen = 0
             for number, batch in enumerate(batches):
                 for stage in self.stages.values():
-                    stage.begin(batch, epoch, random)
+                    stage.begin(batch, epoch, random, seen)
+                seen += len(batch)
                 self._learn(batch, random, dropout, spread)
                 batch_loss, batch_transitions, tokens = self.stages["parser"].learner.totals()
                 loss, transitions = loss + batch_loss, transitions + batch_transitions

@@ -79,10 +79,10 @@ class Trainer:
         self.optimizer = OPTIMIZERS[recipe.optimizer](network, recipe)
         self.learner = Learner(design.system, oracle, self.optimizer, corpus, recipe, threads)
 
-    def begin(self, order: NDArray[np.int64], epoch: int, random: np.random.Generator) -> None:
-        """Start a pass over some sentences, in an epoch counted from 1."""
-        recipe = self.recipe
-        explores = (np.arange(len(order)) % recipe.explore_every == 0) & (epoch > recipe.explore_after)
+    def begin(self, order: NDArray[np.int64], epoch: int, random: np.random.Generator, seen: int = 0) -> None:
+        """Start a pass over some sentences, which follow `seen` others in an epoch counted from 1."""
+        recipe, places = self.recipe, seen + np.arange(len(order))
+        explores = (places % recipe.explore_every == 0) & (epoch > recipe.explore_after)
         self.learner.begin(order, explores.view(np.uint8), recipe.explore_prob, random)
 
     def epoch(self, epoch: int, random: np.random.Generator, advance: Advance) -> float:

@@ -16,7 +16,7 @@ from fastsr.engine.lexicon import Lexicon
 from fastsr.model.presets import PRESETS, EncoderRecipe
 from fastsr.training.bilstm import BiLSTM
 from fastsr.training.checkpoint import Checkpoint
-from fastsr.training.trainer import as_stored
+from fastsr.training.trainer import Trainer, as_stored
 from fastsr.trees.sentence import make_tokens
 
 SMALL = toy.small_presets()["accurate"]
@@ -154,3 +154,15 @@ def test_vectors_teach_words_that_training_never_saw(toy_treebank, tmp_path):
     lexicon = model.tagger.design.lexicon
     symbols = lexicon.encode([make_tokens(["zork", "zurk", "unheard"])])[:, lexicon.column("lower")]
     assert len({model.encoder["embedding.lower"][symbol].tobytes() for symbol in symbols}) == 3
+
+
+def test_every_kth_sentence_explores_across_batches(toy_treebank, monkeypatch):
+    def record(self, order, epoch, random, seen=0):
+        if self.design.name != "tagging":
+            places.extend(range(seen, seen + len(order)))
+        begin(self, order, epoch, random, seen)
+
+    places, begin = [], Trainer.begin
+    monkeypatch.setattr(Trainer, "begin", record)
+    train(toy_treebank, epochs=1, explore_every=8)
+    assert places == list(range(len(list(fastsr.read(toy_treebank / "train.mrg")))))
