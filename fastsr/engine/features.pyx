@@ -37,6 +37,8 @@ cdef class Features:
                 reads.append((template, int(match[2] or 0), match[3]))
             elif match[3] != CONTEXT:
                 raise ValueError(f"the template {template!r} reads a field that has no vocabulary")
+            elif match[2]:
+                raise ValueError(f"the template {template!r} reads the context of a neighbour")
 
         reads = [read for position in positions.values() for read in position]
         self.templates = [template for template, _, _ in reads] + categories

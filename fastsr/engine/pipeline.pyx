@@ -174,6 +174,9 @@ cdef class Batch:
             tagger.arena.trim()
             if parser is not None:
                 parser.arena.trim()
+            if encoding is not None:
+                encoding.first.trim()
+                encoding.second.trim()
         pipeline.idle.append((encoding, tagger, parser))
         return self
 

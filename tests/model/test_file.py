@@ -122,6 +122,7 @@ STAGE_FAULTS = [
     (["templates", 0], "s9:lower", "no address"),
     (["templates", 0], "q0+99999999999:lower", "no address"),
     (["templates", 0], "q0:colour", "no vocabulary"),
+    (["templates", 0], "q0+1:context", "context of a neighbour"),
     (["vocabularies", "lower"], ..., "no vocabulary"),
     (["vocabularies", "lower"], lambda old: [*old, "extra"], "do not match"),
     (["vocabularies", "lower"], lambda old: old[1:], "do not match"),
