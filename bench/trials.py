@@ -71,16 +71,18 @@ class Lab:
         """Return the dev score of each epoch, and the dev and test scores of the best one by beam."""
         options = replace(self.job.options, system=trial.system, oracle=trial.oracle, seed=seed)
         most = MOST_EPOCHS_IF_LARGE if self.large else MOST_EPOCHS
-        recipe = replace(parser_recipe(options, {}), **{"patience": 3, "max_epochs": most} | trial.changes)
+        recipe = replace(parser_recipe(options, {}), patience=3, max_epochs=most)
+        recipe = replace(recipe, **trial.changes)
         job = replace(self.job, system=trial.system, options=options, recipe=recipe)
         path, identity = self.folder / f"{trial.name}-{seed}.json", job.identity()
+        result: Result
         if not path.exists():
             print(f"training {path.with_suffix('')}", file=sys.stderr)
             checkpoint = Checkpoint(str(path.with_suffix(".checkpoint")), identity, resume=True)
             model = job.train(Run(seed, checkpoint=checkpoint), self.tagging)
             with open_output(path.with_suffix(".msgpack"), binary=True) as output:
                 output.write(dump(model))
-            result: Result = {"run": identity, "epochs": model.training["dev_scores"]}
+            result = {"run": identity, "epochs": model.training["dev_scores"]}
             for part, trees in (("dev", job.dev), ("test", self.treebank.test)):
                 result[part] = {beam: self._scores(model, beam, trees) for beam in trial.beams}
             with open_output(path) as output:

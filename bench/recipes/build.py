@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import english
+from finishing import finish
 from threadpoolctl import threadpool_limits
 from vectors import MODEL, write_vectors
 
@@ -57,18 +58,24 @@ def without_rare_chains(trees: list[Any]) -> list[Any]:
     ]
 
 
-def constituents(folder: Path) -> tuple[list[Any], list[Any]]:
+def constituents(folder: Path) -> tuple[list[Any], list[Any], set[int]]:
+    """Return the training trees, the dev trees, and the ids of the trees that are not from MASC."""
     chance = random.Random(SEED)
     craft = [tree for tree in english.load(folder, "en-craft", "train") if chance.random() < CRAFT_SHARE]
-    general = [*english.load(folder, "en-masc", "train"), *english.load(folder, "en-gum", "train")]
-    trees = []
+    masc = english.load(folder, "en-masc", "train")
+    general = [*masc, *english.load(folder, "en-gum", "train")]
+    trees, others = [], craft.copy()
     for start in range(0, len(general), 200):  # Copies stay beside their originals, in one jackknife fold.
         part = general[start : start + 200]
-        trees += [*part, *english.augment(part, SEED + start)]
+        part += english.augment(part, SEED + start)
+        trees += part
+        if start >= len(masc):
+            others += part
     untidy = [
         tree for tree in english.untidy_masc(folder, "train") if len(tree.words) < 20 or chance.random() < 0.3
     ]
-    return without_rare_chains([*trees, *craft, *untidy]), english.load(folder, "en-masc", "dev")
+    trees = without_rare_chains([*trees, *craft, *untidy])
+    return trees, english.load(folder, "en-masc", "dev"), set(map(id, others))
 
 
 def dependencies(folder: Path) -> tuple[list[Any], list[Any]]:
@@ -91,9 +98,8 @@ def with_wider_tagger(model: Model, job: Job) -> Model:
 def build(name: str, folder: Path, output: Path, work: Path) -> None:
     options = OPTIONS[name]
     work.mkdir(parents=True, exist_ok=True)
-    job = plan(
-        *(dependencies if name == "en-ud" else constituents)(folder), options, HYPERPARAMETERS.get(name, {})
-    )
+    trees, dev, others = (*dependencies(folder), set()) if name == "en-ud" else constituents(folder)
+    job = plan(trees, dev, options, HYPERPARAMETERS.get(name, {}))
     sources = ["UD English EWT"] if name == "en-ud" else ["MASC", "GUM", "CRAFT"]
     if name == "en-fast":
         job.tagged = english.tagged_ewt(folder, "train")
@@ -103,14 +109,20 @@ def build(name: str, folder: Path, output: Path, work: Path) -> None:
             write_vectors(work / "vectors.txt")
         job.vectors = read_vectors(work / "vectors.txt")
         sources.append(f"{MODEL} (word vectors)")
-    checkpoint = Checkpoint(str(work / f"{name}.checkpoint"), job.identity(), resume=True)
-    model = job.train(Run(options.seed, options.threads, checkpoint=checkpoint))
+    first, second = (
+        Checkpoint(str(work / f"{name}.{phase}.checkpoint"), job.identity(), resume=True) for phase in (1, 2)
+    )
+    model = job.train(Run(options.seed, options.threads, checkpoint=first))
+    if name == "en-accurate":
+        masc = [i for i, tree in enumerate(job.trees) if id(tree) not in others]
+        model = finish(model, job, masc, Run(options.seed, options.threads, checkpoint=second))
     if name == "en-fast":
         model = with_wider_tagger(model, job)
     model.training |= {"name": name, "sources": sources, "licence": "CC BY-SA 4.0"}
     with open_output(output, binary=True) as file:
         file.write(dump(model))
-    checkpoint.remove()
+    first.remove()
+    second.remove()
 
 
 if __name__ == "__main__":

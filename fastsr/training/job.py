@@ -93,7 +93,7 @@ class Job:
             if self.encoder is None:
                 outcome = self._train_on_tags(tagging or self.tagging(run), run)
             else:
-                outcome = self._train_jointly(self.encoder, run)
+                outcome = self.train_jointly(self.joint_trainer(run), run)
         return replace(outcome.model, language=self.language, training=self.summary(outcome))
 
     def tagging(self, run: Run) -> Tagging:
@@ -110,17 +110,21 @@ class Job:
         trainer = self.parser_trainer(tagging.sentences, run)
         return self._fit(run, trainer, lambda: Model(tagging.tagger, trainer.stage()), tagging.dev)
 
-    def _train_jointly(self, encoder: EncoderRecipe, run: Run) -> Outcome:
-        """The parser reads no tags here, so there are none to jackknife."""
+    def joint_trainer(self, run: Run) -> JointTrainer:
+        encoder = self.encoder
+        assert encoder is not None
         recipe = replace(self.tagger_recipe, word_dropout=encoder.word_dropout)
         words = self.vectors.words if self.vectors else ()
         tagger = tagger_trainer(self.sentences, recipe, run, "tagger", 1, list(encoder.widths), words)
         parser = self.parser_trainer(self.sentences, replace(run, threads=1))
         views = dependency_views if self.system.startswith("arc-") else constituent_views
         supertags = Supertags(list(map(views, self.sentences, self.gold.analyses)))
-        trainer = JointTrainer(
+        return JointTrainer(
             tagger, parser, supertags, encoder, self.vectors, run.random("encoder"), run.threads
         )
+
+    def train_jointly(self, trainer: JointTrainer, run: Run) -> Outcome:
+        """The parser reads no tags here, so there are none to jackknife."""
         return self._fit(
             run, trainer, trainer.model, [make_tokens(tokens.words) for tokens in self.dev_sentences]
         )

@@ -43,6 +43,7 @@ class JointTrainer:
         self.stages, self.supertags = {"tagger": tagger, "parser": parser}, supertags
         self.encoder_recipe, self.recipe, self.tokens = recipe, parser.recipe, parser.tokens
         self.corpus, lexicon = tagger.corpus, tagger.design.lexicon
+        self.sentences = np.arange(len(self.corpus.starts) - 1)  # those of an epoch
 
         table, trained_words = None, lexicon.sizes["lower"]
         if vectors is not None:
@@ -63,11 +64,11 @@ class JointTrainer:
 
     def batches(self, random: np.random.Generator) -> list[NDArray[np.int64]]:
         """Group sentences of about one length, so that every step of the LSTM has many rows."""
-        lengths = np.diff(self.corpus.starts)
+        lengths = np.diff(self.corpus.starts)[self.sentences]
         order = np.argsort(lengths * random.uniform(0.92, 1.08, len(lengths)), kind="stable")
         size = min(self.encoder_recipe.batch, max(64, self.tokens // _LEAST_BATCHES))
         batches = np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order] + 1) // size)) + 1)
-        return [batches[i] for i in random.permutation(len(batches))]
+        return [self.sentences[batches[i]] for i in random.permutation(len(batches))]
 
     def epoch(self, epoch: int, random: np.random.Generator, advance: Advance) -> float:
         batches, dropout, loss, transitions = self.batches(random), _masks(random), 0.0, 0
