@@ -75,20 +75,19 @@ class Lab:
         recipe = replace(recipe, **trial.changes)
         job = replace(self.job, system=trial.system, options=options, recipe=recipe)
         path, identity = self.folder / f"{trial.name}-{seed}.json", job.identity()
-        result: Result
         if not path.exists():
             print(f"training {path.with_suffix('')}", file=sys.stderr)
             checkpoint = Checkpoint(str(path.with_suffix(".checkpoint")), identity, resume=True)
             model = job.train(Run(seed, checkpoint=checkpoint), self.tagging)
             with open_output(path.with_suffix(".msgpack"), binary=True) as output:
                 output.write(dump(model))
-            result = {"run": identity, "epochs": model.training["dev_scores"]}
+            made: Result = {"run": identity, "epochs": model.training["dev_scores"]}
             for part, trees in (("dev", job.dev), ("test", self.treebank.test)):
-                result[part] = {beam: self._scores(model, beam, trees) for beam in trial.beams}
+                made[part] = {beam: self._scores(model, beam, trees) for beam in trial.beams}
             with open_output(path) as output:
-                json.dump(result, output)
+                json.dump(made, output)
             checkpoint.remove()
-        result = json.loads(path.read_text("utf-8"))
+        result: Result = json.loads(path.read_text("utf-8"))
         if changed := [name for name, value in result["run"].items() if identity.get(name) != value]:
             cause = f"these have changed since this result: {', '.join(changed)}; choose another --models"
             raise InputError(cause, str(path))
