@@ -1,6 +1,8 @@
 """Train an `accurate` model a little further, on the part of its treebank whose conventions it is to follow.
 
 Other corpora teach the encoder words and constructions, but pull the parser toward their own bracketing.
+Training without them forgets some of that, so the result is the mean of the weights before and after. On dev
+sets, the mean keeps most of the gain on MASC, and the first model's accuracy on a genre that neither saw.
 """
 
 from collections.abc import Sequence
@@ -10,14 +12,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fastsr.engine.lexicon import RESERVED_SYMBOLS, UNKNOWN_SYMBOL
-from fastsr.engine.weights import EMBEDDING
-from fastsr.model.model import Model
+from fastsr.engine.weights import EMBEDDING, Weights, hidden_scale
+from fastsr.model.model import Model, Stage
 from fastsr.training.epochs import Run
 from fastsr.training.job import Job
-from fastsr.training.joint import JointTrainer
+from fastsr.training.joint import CONTEXT_BOUND, JointTrainer
+from fastsr.training.trainer import as_stored
 from fastsr.training.vectors import Vectors
 
-EPOCHS = 4
+EPOCHS = 10
 RATE = 0.4  # of the first phase's learning rates
 
 _WORDS = EMBEDDING + "lower"
@@ -39,6 +42,26 @@ def trainer_from(model: Model, job: Job, run: Run) -> JointTrainer:
     return trainer
 
 
+def halfway(first: Model, second: Model) -> Model:
+    def mean(one: Weights | None, other: Weights | None) -> Weights:
+        assert one is not None
+        assert other is not None
+        return as_stored({name: (values + other[name]) / 2 for name, values in one.items()})
+
+    def stage(one: Stage, other: Stage) -> Stage:
+        weights = mean(one.weights, other.weights)
+        return Stage(one.design, weights, hidden_scale(one.design.features, weights, CONTEXT_BOUND))
+
+    assert first.parser is not None
+    assert second.parser is not None
+    return replace(
+        first,
+        tagger=stage(first.tagger, second.tagger),
+        parser=stage(first.parser, second.parser),
+        encoder=mean(first.encoder, second.encoder),
+    )
+
+
 def finish(model: Model, job: Job, sentences: Sequence[int], run: Run) -> Model:
     assert job.encoder is not None
     job = replace(
@@ -54,4 +77,4 @@ def finish(model: Model, job: Job, sentences: Sequence[int], run: Run) -> Model:
     with threadpool_limits(1, "blas"):
         outcome = job.train_jointly(trainer, run)
     record = {"tokens": trainer.tokens, "rate": RATE, "dev_scores": [round(x, 2) for x in outcome.scores]}
-    return replace(outcome.model, language=model.language, training=model.training | {"finishing": record})
+    return replace(halfway(model, outcome.model), training=model.training | {"finishing": record})

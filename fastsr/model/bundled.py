@@ -10,7 +10,7 @@ from fastsr.model.container import signature
 from fastsr.model.file import ModelFile, load
 
 DEFAULT = "en"
-BUNDLED = {"en": "en-fast", "en-fast": "en-fast", "en-ud": "en-ud"}
+BUNDLED = {"en": "en-accurate", "en-accurate": "en-accurate", "en-fast": "en-fast", "en-ud": "en-ud"}
 
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "models")
 

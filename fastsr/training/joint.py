@@ -23,7 +23,7 @@ from fastsr.training.supertags import LAYERS, Supertags
 from fastsr.training.trainer import Advance, Trainer, as_stored, diverged
 from fastsr.training.vectors import Vectors
 
-_CONTEXT_BOUND = 96.0  # a generous guess at what the encoder's rows add to a hidden unit
+CONTEXT_BOUND = 96.0  # a generous guess at what the encoder's rows add to a hidden unit
 _BATCHES_PER_OBSERVATION = 8
 _LEAST_BATCHES = 150  # per epoch
 
@@ -120,7 +120,7 @@ class JointTrainer:
         backward(from_tagger + from_parser)
 
     def model(self) -> Model:
-        tagger, parser = (stage.stage(_CONTEXT_BOUND) for stage in self.stages.values())
+        tagger, parser = (stage.stage(CONTEXT_BOUND) for stage in self.stages.values())
         weights = {
             name: array for name, array in self.optimizer.average.values().items() if name not in LAYERS
         }

@@ -5,7 +5,9 @@ import pytest
 import toy
 
 from bench.recipes import finishing
+from bench.recipes.finishing import halfway
 from fastsr.engine.lexicon import RESERVED_SYMBOLS, UNKNOWN_SYMBOL
+from fastsr.model.file import dump, load
 from fastsr.model.presets import PRESETS
 from fastsr.training.api import plan
 from fastsr.training.epochs import Run
@@ -54,3 +56,13 @@ def test_only_the_chosen_sentences_are_trained_on(trained, monkeypatch):
     finished = finishing.finish(model, job, chosen, Run(**RUN))
     assert seen == [chosen, chosen]
     assert max(finished.training["finishing"]["dev_scores"]) > max(model.training["dev_scores"]) - 1
+    assert load(dump(finished), "finished").model.language == "en"
+
+
+def test_halfway_is_the_mean_of_every_weight(trained):
+    first, job = trained
+    second = job.train(Run(2, **RUN))
+    parts = [(m.encoder, m.tagger.weights, m.parser.weights) for m in (first, second, halfway(first, second))]
+    for one, other, mean in zip(*parts, strict=True):
+        for name, values in mean.items():
+            np.testing.assert_allclose(2 * values, one[name] + other[name], rtol=1e-3, atol=1e-6)
