@@ -102,6 +102,7 @@ def build(name: str, folder: Path, output: Path, work: Path) -> None:
     job = plan(trees, dev, options, HYPERPARAMETERS.get(name, {}))
     sources = ["UD English EWT"] if name == "en-ud" else ["MASC", "GUM", "CRAFT"]
     if name == "en-fast":
+        job.tagger_recipe = replace(job.tagger_recipe, sparsity=0.0)
         job.tagged = english.tagged_ewt(folder, "train")
         sources.append("UD English EWT (tags)")
     if job.encoder is not None:

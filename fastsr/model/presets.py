@@ -198,6 +198,7 @@ PRESETS = {
             replace(PAPER, templates=_ARCS, widths=FAST_ARCS.widths, explore_every=1, explore_after=1)
         ),
     ),
-    "fast": Preset(TAGGER, FAST, *_arc_recipes(FAST_ARCS)),
+    # Half of tagging is the output layer, whose cost follows the number of active units.
+    "fast": Preset(replace(TAGGER, sparsity=FAST.sparsity), FAST, *_arc_recipes(FAST_ARCS)),
     "accurate": Preset(ACCURATE_TAGGER, ACCURATE, ACCURATE_ARCS, ACCURATE_ARCS, ENCODER),
 }
