@@ -59,7 +59,10 @@ def without_rare_chains(trees: list[Any]) -> list[Any]:
 
 
 def constituents(folder: Path) -> tuple[list[Any], list[Any], set[int]]:
-    """Return the training trees, the dev trees, and the ids of the trees that are not from MASC."""
+    """Return the training trees, the dev trees, and the ids of the trees that are not from MASC.
+
+    The one part of 200 trees in which MASC ends and GUM begins counts as MASC.
+    """
     chance = random.Random(SEED)
     craft = [tree for tree in english.load(folder, "en-craft", "train") if chance.random() < CRAFT_SHARE]
     masc = english.load(folder, "en-masc", "train")
@@ -102,7 +105,7 @@ def build(name: str, folder: Path, output: Path, work: Path) -> None:
     job = plan(trees, dev, options, HYPERPARAMETERS.get(name, {}))
     sources = ["UD English EWT"] if name == "en-ud" else ["MASC", "GUM", "CRAFT"]
     if name == "en-fast":
-        job.tagger_recipe = replace(job.tagger_recipe, sparsity=0.0)
+        job.tagger_recipe = replace(job.tagger_recipe, sparsity=0.0)  # as in the shipped file
         job.tagged = english.tagged_ewt(folder, "train")
         sources.append("UD English EWT (tags)")
     if job.encoder is not None:
@@ -110,8 +113,9 @@ def build(name: str, folder: Path, output: Path, work: Path) -> None:
             write_vectors(work / "vectors.txt")
         job.vectors = read_vectors(work / "vectors.txt")
         sources.append(f"{MODEL} (word vectors)")
+    identity = job.identity()
     first, second = (
-        Checkpoint(str(work / f"{name}.{phase}.checkpoint"), job.identity(), resume=True) for phase in (1, 2)
+        Checkpoint(str(work / f"{name}.{phase}.checkpoint"), identity, resume=True) for phase in (1, 2)
     )
     model = job.train(Run(options.seed, options.threads, checkpoint=first))
     if name == "en-accurate":
