@@ -9,7 +9,6 @@ from typing import Any
 
 import fastsr
 from fastsr.model.presets import PRESETS
-from fastsr.training.treebank import tokens_of
 
 MODELS = Path(__file__).parent / "runs"
 _BRACKETS = ("morph.mrg", "mrg", "tbk", "ptb", "psd")
@@ -60,7 +59,7 @@ class Treebank:
 
     def sentences(self, tags: str) -> list[Any]:
         """Return the test sentences with their gold tags, or as bare words."""
-        return [tokens_of(tree) if tags == "gold" else list(tree.words) for tree in self.gold]
+        return [tree.sentence if tags == "gold" else list(tree.words) for tree in self.gold]
 
     def model(self, preset: str, tags: str, threads: int = 1) -> Path:
         """Return the path of a model, which is trained to convergence first if it is missing."""

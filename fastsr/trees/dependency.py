@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from fastsr.trees.conllu_text import conllu_block
-from fastsr.trees.sentence import Sentence, Tokens
-from fastsr.trees.tokens import copy_column, copy_morph, copy_tokens, offsets
+from fastsr.trees.sentence import Sentence, Tokens, as_sentence
+from fastsr.trees.tokens import copy_column, copy_morph, offsets
 
 if TYPE_CHECKING:
     from fastsr.drawing.picture import Picture
@@ -72,7 +72,7 @@ class DependencyTree:
     @property
     def sentence(self) -> Sentence:
         """The words, tags and attributes, ready to be parsed."""
-        return copy_tokens(self._tokens, 0, len(self._tokens))
+        return as_sentence(self._tokens)
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the tree with flat lists that JSON can hold."""

@@ -2,6 +2,7 @@ cdef class Sentence:
     cdef readonly list words
     cdef readonly list tags   # None, or one per word; a None among them is a tag to predict
     cdef readonly list morph  # None, or one dict per word
+    cdef object source        # None, or the Tokens of the tree that it was copied from
 
 
 cdef class Tokens(Sentence):

@@ -66,7 +66,10 @@ cdef class Sentence:
         return f"Sentence({self.words!r}, tags={self.tags!r}, morph={self.morph!r})"
 
     def __reduce__(self):
-        return Sentence, (self.words, self.tags, self.morph)
+        return Sentence, (self.words, self.tags, self.morph), self.source
+
+    def __setstate__(self, source):
+        self.source = source
 
 
 cdef class Tokens(Sentence):
@@ -78,9 +81,6 @@ cdef class Tokens(Sentence):
         other.xpos, other.conllu, other.path, other.line = xpos, self.conllu, self.path, self.line
         other.text, other.spans, other.base = self.text, self.spans, self.base
         return other
-
-    def __dir__(self):
-        return dir(Sentence)  # Users meet it as `tree.sentence`, and the rest is internal.
 
     def __reduce__(self):
         source = (self.xpos, self.text, self.spans, self.base, self.conllu, self.path, self.line)
@@ -97,6 +97,17 @@ cpdef Tokens make_tokens(list words, list tags=None, list morph=None):
     return tokens
 
 
+def as_sentence(Tokens tokens):
+    """Return a copy that a caller may change."""
+    cdef Sentence sentence = Sentence.__new__(Sentence)
+    sentence.source, sentence.words = tokens, tokens.words[:]
+    if tokens.tags is not None:
+        sentence.tags = tokens.tags[:]
+    if tokens.morph is not None:
+        sentence.morph = [(<dict>attributes).copy() for attributes in tokens.morph]
+    return sentence
+
+
 def as_tokens(sentence):
     """Check a caller's words or Sentence, and copy the lists, which the caller is free to change later."""
     if not isinstance(sentence, Sentence):
@@ -104,25 +115,29 @@ def as_tokens(sentence):
             raise InputError("a tree is not a sentence; pass its `.sentence`")
         words = (<list>sentence)[:] if type(sentence) is list else _column(sentence, "a sentence", -1)
         return make_tokens(_strings(words, "word", False))
+    if type(sentence) is Tokens:
+        return sentence
     cdef Sentence given = sentence
-    cdef Tokens tokens = (
-        (<Tokens>given).retagged(None, (<Tokens>given).xpos, None) if type(given) is Tokens
-        else make_tokens(None)
-    )
+    cdef Tokens source = given.source, tokens = make_tokens(None)
     if given.words is None:
         raise InputError("the sentence was never initialized")
+    if source is not None:
+        # Its text and CoNLL-U lines hold only for the same words, and its XPOS only beside the same tags.
+        same_tags = given.tags == source.tags
+        if given.words == source.words:
+            if same_tags and given.morph == source.morph:
+                return source
+            tokens = source.retagged(None, None, None)
+        if same_tags and len(given.words) == len(source.words):
+            tokens.xpos = source.xpos
     tokens.words = _strings(given.words[:], "word", False)
     if given.tags is not None:
         tokens.tags = _strings(given.tags[:], "tag", True)
-    if given.morph is not None and type(given) is Tokens:
-        tokens.morph = given.morph[:]  # Our own readers made these, and a dict per word is slow to copy.
-    elif given.morph is not None:
+    if given.morph is not None:
         tokens.morph = [_attributes(entry) for entry in given.morph]
-    for column in (tokens.tags, tokens.morph, tokens.xpos):
+    for column in (tokens.tags, tokens.morph):
         if column is not None and len(<list>column) != len(tokens.words):
             raise InputError(
                 f"the sentence has {len(tokens.words)} words but {len(column)} tags or attributes"
             )
-    if tokens.spans is not None and len(tokens.spans) != 8 * len(tokens.words):
-        tokens.text = tokens.spans = tokens.conllu = None
     return tokens

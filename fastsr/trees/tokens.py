@@ -1,4 +1,4 @@
-"""Copies of a tree's tokens to hand to callers, who must not be able to change the tree through them."""
+"""Parts of a tree's tokens. Callers get copies, so that they cannot change the tree through them."""
 
 from array import array
 
@@ -22,21 +22,20 @@ def offsets(tokens: Tokens, start: int, end: int) -> list[tuple[int, int]]:
     return [(tokens.base + spans[2 * i], tokens.base + spans[2 * i + 1]) for i in range(start, end)]
 
 
-def copy_tokens(tokens: Tokens, start: int, end: int) -> Tokens:
-    """Copy a stretch of tokens. A part of a sentence keeps its text and offsets, but not CoNLL-U lines."""
-    copy = make_tokens(
+def slice_tokens(tokens: Tokens, start: int, end: int) -> Tokens:
+    """Return a stretch of tokens. A part of a sentence keeps its text and offsets, but not CoNLL-U lines."""
+    if end - start == len(tokens):
+        return tokens
+    part = make_tokens(
         tokens.words[start:end],
         None if tokens.tags is None else tokens.tags[start:end],
-        None if tokens.morph is None else copy_morph(tokens, start, end),
+        None if tokens.morph is None else tokens.morph[start:end],
     )
-    copy.xpos = None if tokens.xpos is None else tokens.xpos[start:end]
-    copy.path, copy.line = tokens.path, tokens.line
-    if end - start == len(tokens):
-        copy.text, copy.spans, copy.base = tokens.text, tokens.spans, tokens.base
-        copy.conllu = None if tokens.conllu is None else list(tokens.conllu)
-    elif tokens.text is not None and tokens.spans is not None:
+    part.xpos = None if tokens.xpos is None else tokens.xpos[start:end]
+    part.path, part.line = tokens.path, tokens.line
+    if tokens.text is not None and tokens.spans is not None:
         spans = memoryview(tokens.spans).cast("i")[2 * start : 2 * end]
         first = min(spans)
-        copy.text, copy.base = tokens.text[first : max(spans)], tokens.base + first
-        copy.spans = array("i", [offset - first for offset in spans]).tobytes()
-    return copy
+        part.text, part.base = tokens.text[first : max(spans)], tokens.base + first
+        part.spans = array("i", [offset - first for offset in spans]).tobytes()
+    return part

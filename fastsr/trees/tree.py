@@ -11,8 +11,8 @@ from fastsr.trees.convert import Row, flatten, read_dict
 from fastsr.trees.escapes import unescape, unescape_label
 from fastsr.trees.flat import FlatTree, pack_phrases
 from fastsr.trees.notation import scan_brackets
-from fastsr.trees.sentence import Sentence, Tokens
-from fastsr.trees.tokens import copy_column, copy_morph, copy_tokens, offsets
+from fastsr.trees.sentence import Sentence, Tokens, as_sentence
+from fastsr.trees.tokens import copy_column, copy_morph, offsets, slice_tokens
 
 if TYPE_CHECKING:
     from fastsr.drawing.picture import Picture
@@ -99,7 +99,7 @@ class Tree:
     @property
     def sentence(self) -> Sentence:
         """The words, tags and attributes under this node, ready to be parsed."""
-        return copy_tokens(self._flat.tokens, *self._span())
+        return as_sentence(slice_tokens(self._flat.tokens, *self._span()))
 
     @property
     def start_char(self) -> int:
@@ -280,5 +280,5 @@ def as_root(tree: Tree) -> Tree:
     if tree._node == 0:
         return tree
     return build_tree(
-        copy_tokens(tree._flat.tokens, *tree._span()), phrase_table(tree) or [("ROOT", 0, 1, 0)]
+        slice_tokens(tree._flat.tokens, *tree._span()), phrase_table(tree) or [("ROOT", 0, 1, 0)]
     )

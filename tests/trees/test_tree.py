@@ -10,7 +10,7 @@ import pytest
 from random_trees import random_brackets
 
 from fastsr import InputError, Sentence, Tree
-from fastsr.trees.sentence import make_tokens
+from fastsr.trees.sentence import as_tokens, make_tokens
 from fastsr.trees.tree import build_tree, phrase_table
 
 TEXT = "(ROOT (S (NP (NP (DT The) (NN cat)) (PP (IN of) (NP (NNP Ann)))) (VP (VBZ sleeps)) (. .)))"
@@ -79,7 +79,7 @@ def test_offsets_refer_to_the_document(parsed):
     assert all(DOCUMENT[node.start_char : node.end_char] == node.text for node in parsed.subtrees())
     assert parsed.phrases("NP")[0].text == "The  👩‍👩‍👧"
     assert [node.score for node in parsed.phrases()] == [-0.5, None, None, None]
-    verb = build_tree(parsed.phrases("VP")[0].sentence, [("ROOT", 0, 1, 0)])
+    verb = build_tree(as_tokens(parsed.phrases("VP")[0].sentence), [("ROOT", 0, 1, 0)])
     assert (verb.start_char, verb.text) == (16, "sleeps")
 
 
