@@ -56,10 +56,9 @@ cdef class ArcSystem(TransitionSystem):
             self.category_addresses[f"{item}:valency"] = ("valency", VALENCIES * VALENCIES)
             for child in children:
                 self.category_addresses[f"{child}:relation"] = ("relation", len(self.relations) + 1)
-        self.token_addresses = (*tokens, "s2", "s3", "s0.first", "s1.first", "q0.first")
+        self.token_addresses = (*tokens, "s2", "s3")
         for item in ("s0", "s1"):
             self.category_addresses[f"{item}:distance"] = ("distance", LENGTH_BUCKETS)
-        self.category_addresses["s2.l1:relation"] = ("relation", len(self.relations) + 1)
 
     cdef int steps(self, int length) noexcept nogil:
         return 2 * length
@@ -108,10 +107,8 @@ cdef class ArcSystem(TransitionSystem):
         expose(s1, atoms, 6)
         expose(&state.front, atoms, 12)
         atoms.token[18], atoms.token[19] = deeper.top.head, deeper.below.top.head
-        atoms.token[20], atoms.token[21], atoms.token[22] = s0.start, s1.start, state.front.start
         atoms.category[18] = length_bucket(state.next - s0.head) if state.depth else NO_CATEGORY
         atoms.category[19] = length_bucket(s0.head - s1.head) if state.depth > 1 else NO_CATEGORY
-        atoms.category[20] = deeper.top.child_category[L1]
 
     cdef size_t result_capacity(self, int length) noexcept nogil:
         return 2 * length

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from fastsr.trees.sentence import Tokens
 
 ATTRIBUTE: str
-MISSING_SYMBOL: int
 UNKNOWN_SYMBOL: int
 RESERVED_SYMBOLS: int
 

@@ -67,7 +67,7 @@ cdef class ShiftReduce(TransitionSystem):
         self.longest_chain = np.diff(starts).max()
 
         items = ("s0", "s0.l", "s0.r", "s1", "s1.l", "s1.r", "s2", "s3")
-        self.token_addresses = (*items, "q0", "s0.first", "s0.last", "s1.first", "s1.last")
+        self.token_addresses = (*items, "q0", "s0.first", "s1.first", "s0.last")
         self.category_addresses = {f"{item}:category": ("category", size) for item in items}
         for item in ("s0", "s1"):
             self.category_addresses[f"{item}:length"] = ("length", LENGTH_BUCKETS)
@@ -178,13 +178,12 @@ cdef class ShiftReduce(TransitionSystem):
             atoms.token[3 * i + 1], atoms.token[3 * i + 2] = holder.top.child[LEFT], holder.top.child[RIGHT]
             atoms.category[3 * i + 1] = holder.top.child_category[LEFT]
             atoms.category[3 * i + 2] = holder.top.child_category[RIGHT]
-            atoms.token[9 + 2 * i] = holder.top.start
-            atoms.token[10 + 2 * i] = end - 1 if holder.depth else NO_TOKEN
+            atoms.token[9 + i] = holder.top.start
             atoms.category[8 + i] = length_bucket(end - holder.top.start) if holder.depth else NO_CATEGORY
             end, holder = holder.top.start, holder.below
         atoms.token[6], atoms.category[6] = holder.top.head, holder.top.category
         atoms.token[7], atoms.category[7] = holder.below.top.head, holder.below.top.category
-        atoms.token[8] = state.next
+        atoms.token[8], atoms.token[11] = state.next, state.next - 1 if state.depth else NO_TOKEN
 
     cdef size_t result_capacity(self, int length) noexcept nogil:
         return NODE * (2 * <size_t>length * self.longest_chain + 1) + length + 1

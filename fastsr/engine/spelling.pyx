@@ -21,8 +21,8 @@ SPELLINGS = {
     "form": (FORM, 0),
     "lower": (LOWER, 0),
     "shape": (SHAPE, 0),
-    **{f"prefix{size}": (PREFIX, size) for size in range(1, 7)},
-    **{f"suffix{size}": (SUFFIX, size) for size in range(1, 7)},
+    **{f"prefix{size}": (PREFIX, size) for size in range(1, 6)},
+    **{f"suffix{size}": (SUFFIX, size) for size in range(1, 6)},
 }
 
 cdef dict TREEBANK_FORMS = {

@@ -36,13 +36,13 @@ def _category(labels: list[str], temporary: bool) -> Category:
     return Category(tuple(labels), temporary)
 
 
-def _shift_reduce(labels: Labels, lexicon: Lexicon, unconstrained: bool = False) -> TransitionSystem:
+def _shift_reduce(labels: Labels, lexicon: Lexicon) -> TransitionSystem:
     check(
         labels, {"reductions": [(Choice("RL", "RR", "RU"), _CATEGORY)], "top": [_CATEGORY], "bare_top": bool}
     )
     reductions = [(move, _category(*category)) for move, category in labels["reductions"]]
     grammar = Grammar(reductions, [_category(*category) for category in labels["top"]], labels["bare_top"])
-    return ShiftReduce(grammar, lexicon, unconstrained)
+    return ShiftReduce(grammar, lexicon)
 
 
 def _arcs(system: type[ArcSystem], labels: Labels, lexicon: Lexicon) -> TransitionSystem:
@@ -59,7 +59,6 @@ def _tagging(labels: Labels, lexicon: Lexicon) -> TransitionSystem:
 
 SYSTEMS: dict[str, Callable[[Labels, Lexicon], TransitionSystem]] = {
     "shift-reduce": _shift_reduce,
-    "sr-bin": partial(_shift_reduce, unconstrained=True),  # the paper's idealized system, for study
     "arc-standard": partial(_arcs, ArcStandard),
     "arc-hybrid": partial(_arcs, ArcHybrid),
     "tagging": _tagging,

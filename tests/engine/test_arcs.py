@@ -123,7 +123,7 @@ def test_features_see_children_relations_and_valency():
     for action in (shift, shift, left_a, left_b, shift, shift, right_a, shift, left_a, shift, right_b):
         configuration = configuration.after(action)
     atoms = configuration.after(shift).after(left_b).atoms()
-    tokens = {"s0": 2, "s0.l1": 0, "s0.l2": 1, "s0.r1": 5, "s0.r2": 3, "s0.r1.l1": 4, "s0.first": 0}
+    tokens = {"s0": 2, "s0.l1": 0, "s0.l2": 1, "s0.r1": 5, "s0.r2": 3, "s0.r1.l1": 4}
     tokens |= {"q0": 7, "q0.l1": 6, "q0.l2": -1, "s1": -1}
     relations = {"s0.l1": 2, "s0.l2": 1, "s0.r1": 2, "s0.r2": 1, "s0.r1.l1": 1, "q0.l1": 2, "q0.l2": 0}
     assert {name: atoms[name] for name in tokens} == tokens

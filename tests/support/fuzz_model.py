@@ -27,9 +27,9 @@ FILE, PAYLOAD, EDITS = range(3)
 WORDS = ["the", "cat", "sees", "a", "“Unicorn”", "."]
 VALUES = [
     *(None, True, False, 0, -1, 1 << 40, 1.0, 1024.0, "", " ", "(", "ROOT", "RL", "RR", "RU", "NN", "det"),
-    *("sr-bin", "arc-standard", "arc-hybrid", "tagging", "tag", "xpos", "morph", "morph.Number", "suffix6"),
+    *("arc-standard", "arc-hybrid", "tagging", "tag", "xpos", "morph", "morph.Number", "suffix5"),
     *("q0:context", "s3:context", "q0+9:lower", "s0-9:tag", "s1:xpos", "q0:morph", "s0.l:morph.Number"),
-    *("s1:analysis", "s3:category", "s2.l1:relation", b"", [], {}, {"": ""}, ["ROOT", "ROOT"], ["x", "det"]),
+    *("s1:analysis", "s3:category", "s1.l1:relation", b"", [], {}, {"": ""}, ["ROOT", "ROOT"], ["x", "det"]),
 ]
 
 
