@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,6 +25,8 @@ from fastsr.trees.sentence import Sentence, Tokens, as_tokens
 
 SentenceLike = str | Sequence[str] | Sentence
 Constraint = tuple[int, int] | tuple[int, int, str | None]
+
+_TAGS_PER_CHECK = 100
 
 
 def _count(value: Any, name: str, limit: int) -> int:
@@ -56,6 +59,7 @@ class Parser:
         self._tokenizer = Tokenizer(file.model.language)
         self._dependency = file.model.is_dependency
         self._warned = False
+        self._tags_checked = (0, 0)  # given, and unknown among them
 
     def parse(
         self,
@@ -113,6 +117,8 @@ class Parser:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to a file. A failure leaves any earlier file as it was."""
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"save takes a path, not {type(path).__name__}")
         with open_output(path, binary=True) as output:
             output.write(self._file.data)
 
@@ -194,13 +200,28 @@ class Parser:
         return SpanConstraints(self._file.model.parser.design.system, len(kept), spans)
 
     def _check_tag_set(self) -> None:
-        if not self._warned and 2 * self._pipeline.unknown_tags > self._pipeline.given_tags:
+        """Judge the latest tags alone, so that a long run of good ones cannot hide a bad file."""
+        totals = self._pipeline.given_tags, self._pipeline.unknown_tags
+        given, unknown = totals[0] - self._tags_checked[0], totals[1] - self._tags_checked[1]
+        if given >= _TAGS_PER_CHECK:
+            self._tags_checked = totals
+        elif self._tags_checked[0]:
+            return
+        if not self._warned and 2 * unknown > given:
             self._warned = True
             warnings.warn(
                 "most of the given tags are unknown to this model, so the tag set is probably wrong; "
                 "pass --retag (retag=True) to predict them",
-                stacklevel=2,
+                stacklevel=_depth_of_caller(),
             )
+
+
+def _depth_of_caller() -> int:
+    """Count the frames up to the first that is outside the package."""
+    frame, depth = sys._getframe(1), 1
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("fastsr."):
+        frame, depth = frame.f_back, depth + 1
+    return depth
 
 
 @lru_cache(maxsize=4)

@@ -33,7 +33,7 @@ class ParseOptions:
     root: str | None = None
     kbest: int | None = None
     keep_going: bool = False
-    first_number: int = 1  # the first sent_id in CoNLL-U, for a shard that continues another
+    first_number: int | None = 1  # the first sent_id in CoNLL-U, or None to write none
 
     def format_for(self, parser: Parser) -> str:
         """Name the output format, whose default depends on the kind of model."""

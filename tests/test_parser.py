@@ -7,7 +7,7 @@ import pytest
 import toy
 from stepping import assert_one_rooted, assert_well_formed, variant, with_random_weights
 
-from fastsr import DependencyTree, InputError, Parser, Sentence, Tree, evaluate, limits
+from fastsr import DependencyTree, InputError, Parser, Sentence, Tree, evaluate, limits, read
 
 WORDS = ["the", "cat", "sees", "a", "dog", "in", "the", "garden", "."]
 
@@ -158,6 +158,50 @@ def test_a_wrong_tag_set_gets_one_warning(either):
         trees = [*either.parse_many([sentence] * 100), either.parse(sentence)]
     assert len(caught) == 1
     assert all(tree.tags == sentence.tags for tree in trees)
+
+
+def test_good_tags_do_not_hide_a_wrong_tag_set_later(parser):
+    fresh = pickle.loads(pickle.dumps(parser))
+    with warnings.catch_warnings(action="error"):
+        list(fresh.parse_many([Sentence(WORDS, ["NN"] * len(WORDS))] * 1000))
+        fresh.parse(["it"], ["foreign"])
+    with pytest.warns(UserWarning, match="tag set") as caught:
+        list(fresh.parse_many([Sentence(WORDS, ["foreign"] * len(WORDS))] * 100))
+    assert caught[0].filename == __file__
+
+
+def test_a_trees_sentence_keeps_its_source_only_while_that_is_true(toy_dependency_model, tmp_path):
+    path = tmp_path / "one.conllu"
+    path.write_text("1\tit\tLEMMA\tPRON\tOWN\t_\t2\tnsubj\t_\t_\n2\tsleeps\t_\tVERB\tVBZ\t_\t0\troot\t_\t_\n")
+    (gold,), parser = read(path), Parser(toy_dependency_model)
+    assert type(gold.sentence) is Sentence
+    assert "it\tLEMMA\tPRON\tOWN" in str(parser.parse(pickle.loads(pickle.dumps(gold.sentence))))
+
+    reworded, retagged, shortened = gold.sentence, gold.sentence, gold.sentence
+    reworded.words[0] = "she"
+    assert "she\t_\tPRON\tOWN" in str(parser.parse(reworded))
+    retagged.tags[0] = "NOUN"
+    assert "it\tLEMMA\tNOUN\tNN" in str(parser.parse(retagged))
+    del shortened.words[1], shortened.tags[1]
+    if shortened.morph:
+        del shortened.morph[1]
+    assert parser.parse(shortened).heads == [0]
+    assert (gold.words, gold.tags) == (["it", "sleeps"], ["PRON", "VERB"])
+
+
+def test_changing_a_sentence_after_its_parse_leaves_the_tree_alone(either):
+    sentence = either.parse(WORDS).sentence
+    for number in ("Dual", "Trial"):
+        tree = either.parse(sentence)
+        expected = tree.to_dict()
+        sentence.morph[1]["Number"] = number
+        assert tree.to_dict() == expected
+    assert tree.morph[1]["Number"] == "Dual"
+
+
+def test_save_needs_a_path(parser):
+    with pytest.raises(InputError, match="save takes a path"):
+        parser.save(None)
 
 
 def test_changing_a_result_or_an_input_changes_no_other_parse(either):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from fastsr.text import Tokenizer
     from fastsr.trees.dependency import DependencyTree
 
-INPUT_FORMATS = ("text", "lines", "tokens", "tagged", "conllu", "columns", "brackets")
+INPUT_FORMATS = ("text", "lines", "tokens", "tagged", "conllu", "columns", "brackets", "tbk")
 TREEBANK_FORMATS = ("brackets", "conllu", "tbk")
 
 
@@ -103,7 +103,7 @@ def _sentences(
     chunks: Iterator[str], name: str, format: str | None, tokenizer: Tokenizer, keep_going: bool
 ) -> Iterator[Tokens | InputError]:
     sample = ""
-    if format in (None, "conllu", "columns", "brackets"):
+    if format in (None, "conllu", "columns", "brackets", "tbk"):
         sample, chunks = peek(chunks)
         refuse_foreign(sample, name)
     format = format or detect(sample, name) or "text"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 from fastsr.errors import InputError
@@ -70,10 +70,12 @@ def _check(format: str, dependency: bool, root: str | None) -> None:
         raise InputError(f"the label of --root cannot hold spaces or parentheses: {root!r}")
 
 
-def make_writer(format: str, *, dependency: bool, root: str | None = None, first_number: int = 1) -> Writer:
+def make_writer(
+    format: str, *, dependency: bool, root: str | None = None, first_number: int | None = 1
+) -> Writer:
     """Return a function from each tree of a run to its text, line ends included."""
     _check(format, dependency, root)
-    numbers = count(first_number)
+    numbers = repeat(None) if first_number is None else count(first_number)
 
     def brackets(tree: Any) -> str:
         flat = tree._flat

@@ -31,7 +31,8 @@ def parse_bag(bag: Any, parser: _Model = "en", *, retag: bool = False) -> Any:
 
 
 def _parse_series(column: Any, parser: Parser, to: str | None, retag: bool) -> Any:
-    write = ParseOptions(output_format=to).writer_for(parser)
+    # A partition cannot know how many sentences come before it.
+    write = ParseOptions(output_format=to, first_number=None).writer_for(parser)
     trees = parser.parse_many(column.dropna(), retag=retag)
     texts = [write(next(trees)).rstrip("\n") if present else None for present in column.notna()]
     return type(column)(texts, index=column.index, name=column.name, dtype="string")

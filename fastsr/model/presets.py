@@ -48,7 +48,6 @@ class EncoderRecipe:
     embedding_range: float = 0.5
     input_dropout: float = 0.3
     dropout: float = 0.3
-    word_dropout: float = 1.5
 
 
 @dataclass(frozen=True)
@@ -162,7 +161,12 @@ ENCODER = EncoderRecipe(
 )
 
 ACCURATE_TAGGER = Recipe(
-    templates=("q0:context", "s0:analysis"), hidden=128, learning_rate=0.002, dropout=0.1, explore_prob=0.5
+    templates=("q0:context", "s0:analysis"),
+    hidden=128,
+    learning_rate=0.002,
+    dropout=0.1,
+    word_dropout=1.5,  # The encoder reads the tagger's symbols.
+    explore_prob=0.5,
 )
 
 ACCURATE = Recipe(

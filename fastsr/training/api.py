@@ -145,6 +145,10 @@ def plan(
     assert options.system is not None
     preset = PRESETS[options.preset]
     recipe = parser_recipe(options, hyperparameters)
+    if options.oracle == "static" and any(name.startswith("explore") for name in hyperparameters):
+        progress.say("the --explore flags have no effect with a static oracle")
+    if options.tags == "gold" and preset.encoder is not None:
+        progress.say("--tags gold has no effect with the accurate preset, whose parser reads words alone")
     job = Job(trees, gold, dev, options.system, options, preset.tagger, recipe, preset.encoder)
     progress.say(
         f"training {options.system} with the {options.oracle} oracle and the {options.preset} preset "

@@ -31,7 +31,6 @@ from fastsr.trees.sentence import Tokens, make_tokens
 ORACLES: dict[tuple[str | None, str | None], Callable[[Any], Oracle]] = {
     ("shift-reduce", "static"): shift_reduce_oracle.StaticOracle,
     ("shift-reduce", "dynamic"): shift_reduce_oracle.HeuristicOracle,
-    ("sr-bin", "dynamic"): shift_reduce_oracle.ExactOracle,
     ("arc-standard", "static"): arc_standard.StaticOracle,
     ("arc-hybrid", "static"): arc_hybrid.StaticOracle,
     ("arc-hybrid", "dynamic"): arc_hybrid.DynamicOracle,
@@ -113,9 +112,10 @@ class Job:
     def joint_trainer(self, run: Run) -> JointTrainer:
         encoder = self.encoder
         assert encoder is not None
-        recipe = replace(self.tagger_recipe, word_dropout=encoder.word_dropout)
         words = self.vectors.words if self.vectors else ()
-        tagger = tagger_trainer(self.sentences, recipe, run, "tagger", 1, list(encoder.widths), words)
+        tagger = tagger_trainer(
+            self.sentences, self.tagger_recipe, run, "tagger", 1, list(encoder.widths), words
+        )
         parser = self.parser_trainer(self.sentences, replace(run, threads=1))
         views = dependency_views if self.system.startswith("arc-") else constituent_views
         supertags = Supertags(list(map(views, self.sentences, self.gold.analyses)))

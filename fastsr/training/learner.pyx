@@ -1,5 +1,7 @@
 """Learning with exploration (Figure 5 of the paper), for any transition system and oracle.
 
+With a static oracle this is the slides' Algorithm 1, and with a dynamic one their Algorithm 2.
+
 Each thread advances a few sentences, its *lanes*, in step, so that one matrix product scores them all.
 An update follows once the threads have filled a batch with transitions. With a batch of one, this is the
 paper's online training.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +20,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
 # The hyperparameters that a caller may set, with their types, bounds and meanings.
 HYPERPARAMETERS: dict[str, tuple[type, float, float, str]] = {
     "explore_prob": (float, 0, 1, "The probability p of following the parser's own action."),
-    "explore_every": (int, 1, 10**9, "Explore on every K-th sentence."),
+    "explore_every": (int, 1, 10**9, "Explore on every N-th sentence."),
     "explore_after": (int, 0, 10**9, "Explore only after this many epochs."),
     "learning_rate": (float, 1e-12, 1e12, "The parser's initial learning rate."),
     "decay": (float, 0, 1, "The α of the rate lr / (1 + αt) after t updates."),
@@ -29,6 +30,7 @@ HYPERPARAMETERS: dict[str, tuple[type, float, float, str]] = {
     "batch": (int, 1, 65536, "Transitions per update."),
     "dropout": (float, 0, 0.9, "Dropout on the hidden layer."),
 }
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_].+)?")
 _COUNTS = {"epochs": (int, 1, 10**6), "seed": (int, 0, 2**63 - 1), "threads": (int, 1, limits.MAX_THREADS)}
 
 
@@ -52,7 +54,9 @@ class Options:
         for name, bounds in _COUNTS.items():
             if name != "epochs" or self.epochs is not None:
                 _check_number(name, getattr(self, name), *bounds)
-        if self.language is not None and not isinstance(self.language, str):
+        if self.language is not None and not (
+            isinstance(self.language, str) and _LANGUAGE_TAG.fullmatch(self.language)
+        ):
             raise InputError(f"language must be a code such as 'en', not {self.language!r}")
         if (self.system, self.oracle) == ("arc-standard", "dynamic"):
             raise InputError(
@@ -65,9 +69,9 @@ class Options:
         system = self.system or ("arc-hybrid" if dependency else "shift-reduce")
         if dependency != system.startswith("arc-"):
             raise InputError(f"{system} cannot parse {'dependency' if dependency else 'constituency'} trees")
-        return replace(
-            self, system=system, oracle=self.oracle or ("static" if system == "arc-standard" else "dynamic")
-        )
+        oracle = self.oracle or ("static" if system == "arc-standard" else "dynamic")
+        language = self.language and re.split("[-_]", self.language.lower())[0].replace("eng", "en")
+        return replace(self, system=system, oracle=oracle, language=language)
 
 
 def _check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:
@@ -104,4 +108,6 @@ def parser_recipe(options: Options, hyperparameters: dict[str, Any]) -> Recipe:
         changes.setdefault("batch", recipe.batch * min(options.threads, 4))
     if options.oracle == "static":
         changes["explore_prob"] = 0.0  # A static oracle knows nothing of other configurations.
+    if changes.get("dropout"):
+        changes["negligible"] = 0.0  # The screen sees errors without dropout, and would bias the gradient.
     return replace(recipe, widths=widths, **changes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -82,6 +83,8 @@ def guess_language(sentences: Sequence[Tokens]) -> str:
 
 
 def constituent_gold(trees: list[Tree], heads: Path, heads_from: Source | None, encoding: str | None) -> Gold:
+    if heads not in METHODS and isinstance(heads, str) and heads != "-" and not os.path.exists(heads):
+        raise InputError(f"no such file of head rules; --heads also takes {', '.join(METHODS)}", heads)
     rules: Any = heads if heads in METHODS else parse_rules(read_lines(heads, encoding), str(heads))
     dependencies = load_trees(heads_from, encoding) if heads_from else None
     if dependencies and not isinstance(dependencies[0], DependencyTree):

@@ -172,3 +172,21 @@ def test_wrong_usage_is_refused_before_any_output(cli, toy_model, arguments, cau
     result = cli("parse", toy_model, *arguments, stdin="Hello.")
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["en_ud"], "the bundled models are"),
+        (["-", "en-ud"], "before the input"),
+        (["It rains."], "pipe it in"),
+    ],
+)
+def test_a_slip_in_the_arguments_gets_advice(cli, arguments, advice):
+    result = cli("parse", *arguments)
+    assert (result.exit_code, advice in result.stderr) == (2, True)
+
+
+def test_tbk_is_a_format_by_name_as_in_read(cli, toy_model):
+    text = "word\ttag\n<S>\nit\tPRP\nsleeps\tVBZ-head\n</S>\n"
+    assert leaves(cli("parse", toy_model, "--from", "tbk", stdin=text).stdout) == [["it", "sleeps"]]

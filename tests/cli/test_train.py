@@ -45,6 +45,8 @@ def test_quiet_training_on_several_dependency_files(cli, toy_conllu, tmp_path):
     [
         (["--explore-prob", 2], "explore_prob must be"),
         (["--system", "arc-hybrid"], "cannot parse constituency"),
+        (["--language", "english"], "a code such as 'en'"),
+        (["--heads", "colins"], "also takes auto, collins"),
         (["--dev", "absent.mrg"], "absent.mrg: no such file"),
         (["-o", "absent/model.msgpack"], "cannot write"),
         (["-o", "-"], "must name a file"),

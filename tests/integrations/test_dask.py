@@ -92,6 +92,13 @@ def test_column_keeps_its_index_and_missing_values(client, toy_model):
         adapter.parse_column(frame["text"], parser, to="conllu")
 
 
+def test_a_column_of_conllu_has_no_ids_that_partitions_would_repeat(toy_dependency_model):
+    pandas, dataframe = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    frame = dataframe.from_pandas(pandas.DataFrame({"text": ["it sleeps"] * 2}), npartitions=2)
+    blocks = adapter.parse_column(frame["text"], toy_dependency_model).compute(scheduler="threads")
+    assert [block.partition("\n")[0] for block in blocks] == ["# text = it sleeps"] * 2
+
+
 def test_a_rerun_redoes_only_what_changed(run, toy_model, tmp_path):
     paths, out = corpus(tmp_path, files=5), tmp_path / "out"
     assert run(toy_model, *paths).exit_code == 0

@@ -1,5 +1,5 @@
 import os
-from dataclasses import replace
+from functools import partial
 
 import pytest
 import toy
@@ -7,10 +7,11 @@ from stepping import assert_one_rooted, assert_well_formed
 
 import fastsr
 from fastsr import FastsrError, InputError, Parser, Tree
-from fastsr.model.file import dump, load
+from fastsr.engine.shift_reduce import ShiftReduce
+from fastsr.engine.shift_reduce_oracle import ExactOracle
 from fastsr.training.api import plan
-from fastsr.training.epochs import Run
-from fastsr.training.options import Options
+from fastsr.training.job import ORACLES
+from fastsr.training.options import Options, parser_recipe
 from fastsr.trees.projectivize import lift
 
 
@@ -41,12 +42,10 @@ def test_constituents_are_learnt(toy_treebank, tmp_path, oracle, settings):
     assert result.tag_accuracy > 98
 
 
-def test_constituents_are_learnt_with_the_exact_oracle(toy_treebank, tmp_path):
-    train, dev = (list(fastsr.read(toy_treebank / f"{name}.mrg")) for name in ("train", "dev"))
-    job = plan(train, dev, Options(tags="gold", epochs=3), {"hidden": 32, "batch": 32})
-    parser = Parser._of(load(dump(replace(job, system="sr-bin").train(Run())), "sr-bin"))
-    assert parser._file.model.parser.design.name == "sr-bin"
-    assert scores(parser, unseen(tmp_path, "mrg")).f1 > 95
+def test_constituents_are_learnt_in_sr_bin_with_the_exact_oracle(toy_treebank, tmp_path, monkeypatch):
+    monkeypatch.setattr("fastsr.model.systems.ShiftReduce", partial(ShiftReduce, unconstrained=True))
+    monkeypatch.setitem(ORACLES, ("shift-reduce", "dynamic"), ExactOracle)
+    assert scores(trained(toy_treebank, epochs=3), unseen(tmp_path, "mrg")).f1 > 95
 
 
 @pytest.mark.parametrize(
@@ -204,3 +203,22 @@ def test_bad_data_is_refused(small, toy_conllu):
     ]:
         with pytest.raises(InputError, match=cause):
             fastsr.train(*arguments, dev=dev, **toy.TINY)
+
+
+@pytest.mark.parametrize(("given", "kept"), [("EN", "en"), ("en_GB", "en"), ("eng", "en"), ("pt-BR", "pt")])
+def test_a_language_is_known_by_its_first_subtag(given, kept):
+    assert Options(language=given).resolved(False).language == kept
+
+
+def test_dropout_turns_the_screen_off():
+    options = Options("paper").resolved(False)
+    assert [parser_recipe(options, {"dropout": rate}).negligible > 0 for rate in (0.0, 0.1)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("options", "changes"),
+    [(Options(oracle="static"), {"explore_prob": 0.5}), (Options("accurate", tags="gold"), {})],
+)
+def test_a_setting_with_no_effect_is_pointed_out(toy_treebank, capsys, options, changes):
+    plan(list(fastsr.read(toy_treebank / "dev.mrg")), [], options, changes)
+    assert "no effect" in capsys.readouterr().err
