@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 from bench.measure import table, without_traceback
 from bench.significance import paired_bootstrap
 from bench.treebank import Treebank
-from bench.trials import Lab, Result, Trial, study_arguments
+from bench.trials import Lab, Result, Trial, constituency_treebanks, study_arguments
 from fastsr.model.presets import TABLE_6
 
 Results = dict[str, dict[str, list[Result]]]  # by treebank and trial, for each seed
@@ -93,10 +93,7 @@ def main(argv: list[str] | None = None) -> None:
     options = study_arguments(__doc__)
     given = options.parse_args(argv)
     with without_traceback(options):
-        treebanks = [Treebank(folder, given.models) for folder in given.treebanks]
-        if unfit := [treebank.name for treebank in treebanks if treebank.dependencies]:
-            options.error(f"there are no files such as test.mrg in {', '.join(unfit)}")
-        results = {treebank.name: run_trials(treebank) for treebank in treebanks}
+        results = {treebank.name: run_trials(treebank) for treebank in constituency_treebanks(given)}
     print("\n\n".join(show(results, part) for show in (f1_table, gain_table) for part in ("dev", "test")))
 
 

@@ -30,7 +30,7 @@ def exploring(p: float, k: int) -> Trial:
 TRIALS = {
     "Arc-standard, static": Trial("standard-static", "arc-standard", "static"),
     "Arc-hybrid, static": Trial("hybrid-static", "arc-hybrid", "static"),
-    "Arc-hybrid, dynamic": exploring(0.9, 0),  # as in the slides
+    "Arc-hybrid, dynamic": exploring(0.9, 0),  # the slides' values, with Goldberg and Nivre's sense of p
 }
 
 

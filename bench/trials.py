@@ -118,3 +118,10 @@ def study_arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("treebanks", type=Path, nargs="+", help="folders with train, dev and test files")
     parser.add_argument("--models", type=Path, default=MODELS, help="where models and results are kept")
     return parser
+
+
+def constituency_treebanks(given: argparse.Namespace) -> list[Treebank]:
+    treebanks = [Treebank(folder, given.models) for folder in given.treebanks]
+    if unfit := [treebank.name for treebank in treebanks if treebank.dependencies]:
+        raise InputError(f"there are no files such as test.mrg in {', '.join(unfit)}")
+    return treebanks

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import toy
 
-from bench import study_constituents, study_dependencies, trials
+from bench import study_constituents, study_dependencies, study_exploration, trials
 from bench.significance import paired_bootstrap, welch
 from fastsr.training import epochs
 
@@ -47,6 +47,7 @@ def test_the_constituent_study_reports_what_it_kept_and_resumes(tmp_path, capsys
     assert "changed since this result: the training data" in capsys.readouterr().err
 
 
+@pytest.mark.filterwarnings("ignore:Precision loss")  # Two seeds may score alike.
 def test_the_dependency_study_fills_its_grid(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(study_dependencies, "PROBABILITIES", (0.5, 0.9))
     monkeypatch.setattr(study_dependencies, "DELAYS", (0,))
@@ -57,6 +58,16 @@ def test_the_dependency_study_fills_its_grid(tmp_path, capsys, monkeypatch):
     expected = mean(json.loads(path.read_text())["dev"]["1"]["uas"] for path in results)
     assert pictures[0][0][0][0] == pytest.approx(expected)
     assert re.search(rf"k = 0 +\| +{expected:.2f}", capsys.readouterr().out)
+
+
+def test_the_exploration_study_compares_each_row_with_the_one_above(tmp_path, capsys):
+    study_exploration.main([str(treebank(tmp_path, "mrg", toy.brackets)), "--models", str(tmp_path)])
+    always, sometimes = (
+        mean(json.loads(path.read_text())["dev"]["1"]["f1"] for path in tmp_path.glob(f"*/every-{k}-*.json"))
+        for k in (1, 8)
+    )
+    row = re.search(r"Every sentence +\| +([\d.]+) +\| +(\S+)", capsys.readouterr().out)
+    assert (float(row[1]), float(row[2])) == pytest.approx((always, always - sometimes), abs=0.006)
 
 
 def test_the_bootstrap_tells_a_gain_from_noise():
