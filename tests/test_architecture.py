@@ -14,12 +14,13 @@ SOURCES = {
     if path.suffix in (".py", ".pyx", ".pxd")
 }
 IMPORT = re.compile(r"^\s*(?:(?:from|c?import) fastsr\.(\w+)|from fastsr c?import (.+))", re.MULTILINE)
+DEFINITION = re.compile(r"^(?:\s*(?:c?def|class) (?:[\w*]+ )*|(?=\w+ =))(\w+)", re.MULTILINE)
 
 
 def rows(heading):
     """Return the cells of the tables under a heading."""
     section = PAGE.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-    found = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("|")]
+    found = [line.strip("|").split("|") for line in section.splitlines() if re.match(r"\|.*`", line)]
     assert found
     return found
 
@@ -51,4 +52,5 @@ def test_the_map_names_code_that_exists(cells):
     code = "".join(path.read_text("utf-8") for path in paths)
     for name in quoted:
         if "/" not in name:
-            assert set(name.split(".")) <= set(re.findall(r"\w+", code)), name
+            assert set(name.split(".")) <= set(DEFINITION.findall(code)), name
+    assert paths

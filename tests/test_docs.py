@@ -62,7 +62,6 @@ def pages(tmp_path_factory, toy_model):
     return states
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:nltk", "ignore::DeprecationWarning:pyparsing")
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: f"{block.page}:{block.line}")
 def test_block_runs(block, pages, monkeypatch):
     if block.absent:
