@@ -20,6 +20,7 @@ SAMPLES = {
     "conllu": "".join(f"{i}\t{word}\t_\tX\t_\t_\t0\tdep\t_\t_\n" for i, word in enumerate(WORDS, 1)) + "\n",
     "columns": "word\ttag\nThe\tDT\ncafé\tNN\nopens\tVBZ\n\n",
     "brackets": "( (S (NP (DT The) (NN café))\n  (VP (VBZ opens) (-NONE- *))))\n",
+    "tbk": "word\ttag\n<S>\n<NP>\nThe\tDT\ncafé\tNN-head\n</NP>\nopens\tVBZ-head\n</S>\n\n",
 }
 TOKENIZER = Tokenizer("en")
 
@@ -98,6 +99,7 @@ def test_tags_are_cut_at_the_last_slash(write):
         ("brackets", "( (S (NN unclosed)\n  (NN tree))\n", 3),
         ("brackets", "( (S (NN overclosed))))\n", 3),
         ("brackets", "( (S bare (NN word)))\n", 3),
+        ("tbk", "<S>\nmismatched\tJJ\n</NP>\n", 12),
     ],
 )
 def test_one_bad_sentence_need_not_end_the_reading(write, format, bad, line):
@@ -119,7 +121,7 @@ def test_the_sentence_limit(write, monkeypatch, format):
     assert [error.cause for error in found] == ["the sentence has 3 tokens, and the limit is 2"] * 2
 
 
-@pytest.mark.parametrize("format", ["text", "tagged", "conllu", "columns", "brackets"])
+@pytest.mark.parametrize("format", ["text", "tagged", "conllu", "columns", "brackets", "tbk"])
 def test_the_first_line_decides(write, format):
     path = write("\n" * (format != "tagged") + SAMPLES[format], "a.txt")
     assert sentences(path) == sentences(path, format)
