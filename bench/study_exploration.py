@@ -1,6 +1,6 @@
 """Measure how often the default preset should explore on constituents: never, as in the paper, or always.
 
-    python bench/study_exploration.py TREEBANKS/fr-sequoia TREEBANKS/is-greynir
+    python bench/study_exploration.py TREEBANKS/fr-sequoia TREEBANKS/is-greynir ...
 
 Every model is the `fast` preset on jackknifed tags, greedy. The scores choose a default, so they are on dev.
 Run the command again to resume, or to reprint the table.
