@@ -4,9 +4,17 @@ The names in `__all__` and the adapters in `fastsr.integrations` are public. Eve
 """
 
 from importlib import import_module as _import_module
+from importlib.util import find_spec as _find_spec
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from fastsr.errors import FastsrError, InputError, ModelError
+
+# Python looks in the current folder first, so a clone hides a copy that was installed from it.
+if _find_spec("fastsr.engine.search") is None:
+    raise ImportError(
+        f"the fastsr in {__path__[0]} is not compiled for this Python. "
+        'Run "pip install -e ." in that clone, or leave it to use an installed copy.'
+    )
 
 if _TYPE_CHECKING:
     from fastsr.formats import read
