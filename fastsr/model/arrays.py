@@ -27,21 +27,19 @@ def in_8_bits(array: Array) -> Array:
     return rounded
 
 
+def _is_in_8_bits(array: Array) -> bool:
+    """The first rows settle it for most arrays, and spare copies of the whole."""
+    return all(np.array_equal(in_8_bits(rows), rows) for rows in (array[:_LEAST_ROWS], array))
+
+
 def _pack(array: Array, dtype: str) -> dict[str, Any]:
+    """If the array has that type already, the data is a view of it."""
     more = {}
-    if (
-        dtype == _HALF
-        and len(array) >= _LEAST_ROWS
-        and array.any()
-        and np.array_equal(in_8_bits(array), array)
-    ):
+    if dtype == _HALF and len(array) >= _LEAST_ROWS and array.any() and _is_in_8_bits(array):
         steps = _steps(array)
         array, dtype, more = (array / steps).round(), _BYTE, {"steps": steps.astype(_HALF).tobytes()}
-    return {
-        "dtype": dtype,
-        "shape": list(array.shape),
-        "data": array.astype(dtype, copy=False).tobytes(),
-    } | more
+    data = np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data
+    return {"dtype": dtype, "shape": list(array.shape), "data": data} | more
 
 
 def pack_arrays(arrays: dict[str, Array], dtype: str) -> dict[str, Any]:

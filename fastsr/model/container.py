@@ -1,6 +1,7 @@
 """The envelope of model files and checkpoints: msgpack, with a kind, a format version and a checksum."""
 
 import hashlib
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgpack
@@ -12,7 +13,8 @@ from fastsr.model.schema import Choice, check
 FORMAT_VERSION = 2
 
 _FOUR_KEYS, _FIVE_KEYS = b"\x84", b"\x85"  # how msgpack starts such maps
-_SMALL_MAP, _MAP, _LONG_BYTES = range(0x80, 0x90), 0xDE, 0xC6  # likewise; long is from 64 kB
+_SMALL_MAP, _MAP, _LONG_BYTES = range(0x80, 0x90), 0xDE, 0xC6  # likewise
+_LONG = 1 << 16
 _MOST_PARTS, _DEEPEST = 64, 5  # of the maps that may hold arrays
 
 
@@ -28,11 +30,35 @@ def signature(kind: str) -> bytes:
     return bytes(msgpack.packb("format") + msgpack.packb(f"fastsr-{kind}"))
 
 
+def _bytes_header(size: int) -> bytes:
+    return bytes([_LONG_BYTES]) + size.to_bytes(4)
+
+
+def _pieces(value: object) -> Iterator[bytes | memoryview]:
+    """Pack a value as msgpack does, but with no copy of the large arrays that it holds as views."""
+    if isinstance(value, dict) and any(isinstance(part, dict | memoryview) for part in value.values()):
+        yield msgpack.Packer().pack_map_header(len(value))
+        for item in value.items():
+            for part in item:
+                yield from _pieces(part)
+    elif isinstance(value, memoryview) and len(value) >= _LONG:
+        yield from (_bytes_header(len(value)), value)
+    else:
+        yield msgpack.packb(value, unicode_errors="surrogatepass")
+
+
+def sealed_pieces(kind: str, content: object) -> list[bytes | memoryview]:
+    """Return a file's bytes in order. Those of live arrays must be written before the arrays change."""
+    payload, checksum = list(_pieces(content)), hashlib.sha256()
+    for piece in payload:
+        checksum.update(piece)
+    about = {"format": f"fastsr-{kind}", "version": FORMAT_VERSION, "sha256": checksum.hexdigest()}
+    head = msgpack.packb(about | {"payload": None})[:-1]  # Nil is one byte.
+    return [head, _bytes_header(sum(map(len, payload))), *payload]
+
+
 def seal(kind: str, content: object) -> bytes:
-    payload = msgpack.packb(content, unicode_errors="surrogatepass")
-    checksum = hashlib.sha256(payload).hexdigest()
-    envelope = {"format": f"fastsr-{kind}", "version": FORMAT_VERSION, "sha256": checksum, "payload": payload}
-    return bytes(msgpack.packb(envelope))
+    return b"".join(sealed_pieces(kind, content))
 
 
 def with_view(data: bytes, view: str) -> bytes:

@@ -12,7 +12,7 @@ from typing import Any
 
 from fastsr.errors import InputError, ModelError
 from fastsr.files.files import open_output, read_bytes
-from fastsr.model.container import seal, unseal
+from fastsr.model.container import sealed_pieces, unseal
 from fastsr.model.schema import check
 from fastsr.training.migration import checkpoint_from_format_1
 
@@ -87,8 +87,9 @@ class Checkpoint:
         if keep:
             self.phases = phases
         if self.path is not None:
+            content = {"run": self.run, "phases": phases, "designs": self.designs}
             with open_output(self.path, binary=True) as output:
-                output.write(seal("checkpoint", {"run": self.run, "phases": phases, "designs": self.designs}))
+                output.writelines(sealed_pieces("checkpoint", content))
         self._saved_at = time.monotonic()
         self._cost = self._saved_at - started
 

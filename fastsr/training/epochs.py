@@ -153,6 +153,6 @@ class Phase:
         self.scores, self.best = record["scores"], record["best"] and load_parts(record["best"])
         self.shard, self.loss, self.transitions = record["place"]
         with self.run.checkpoint.fitting():
-            self.trainer.restore(unpack_arrays(record["state"], "<f4"))
+            self.trainer.restore(unpack_arrays(record["state"], "<f4", widen=False))
         place = f"within epoch {len(self.scores) + 1}" if self.shard else f"after epoch {len(self.scores)}"
         self.run.progress.say(f"{self.name}: resuming {place}")

@@ -177,7 +177,7 @@ cdef class Learner:
         return sentence
 
     cdef int make_room(self) except -1:
-        """Size every lane for the longest sentence. Pages take no memory until they are written."""
+        """Size the lanes for the longest sentence. They fill in order, so a few sentences need only a few."""
         cdef size_t index, steps = 0, length = 0
         cdef Input sentence
         for index in range(<size_t>self.gold_starts.shape[0]):
@@ -188,6 +188,8 @@ cdef class Learner:
         cdef Lane* lane
         cdef Buffer memory
         for index, memory in enumerate(self.lane_memory):
+            if index % self.lanes >= <size_t>self.gold_starts.shape[0]:
+                continue
             lane = &self.workers[index // self.lanes].lanes[index % self.lanes]
             lane.states = <State*>memory.reserve(size)
             lane.sentence.symbols = <int32_t*>(lane.states + steps + 1)
