@@ -9,6 +9,7 @@ from fastsr.engine.state cimport NO_TOKEN, Atoms, Input
 @cython.final
 cdef class Features:
     cdef readonly list templates  # in that order
+    cdef readonly list addresses  # of the positions, and then of the categories
     cdef readonly list tables     # per feature: the name of its embedding table
     cdef readonly dict sizes      # per table: its number of symbols
     cdef readonly int count, positions, categories

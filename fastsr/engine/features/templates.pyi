@@ -9,6 +9,7 @@ CONTEXT: str
 @final
 class Features:
     templates: list[str]
+    addresses: list[str]
     tables: list[str]
     sizes: dict[str, int]
     count: int

@@ -42,6 +42,7 @@ cdef class Features:
 
         reads = [read for position in positions.values() for read in position]
         self.templates = [template for template, _, _ in reads] + categories
+        self.addresses = [*positions, *categories]
         self.tables = [field for _, _, field in reads]
         self.sizes = {field: lexicon.sizes[field] for field in self.tables}
         for template in categories:

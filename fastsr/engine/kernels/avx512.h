@@ -70,27 +70,34 @@ INLINE AVX512 __m512i load_weights_avx512(const char *from, const int bytes) {
     return bytes == 1 ? _mm512_cvtepi8_epi16(LOAD(from)) : _mm512_loadu_si512(from);
 }
 
+INLINE AVX512 void add_pair_avx512(__m512i sums[][2], const char *one, const char *other, int32_t pair, const int bytes,
+                                   const int lines) {
+    __m512i values = _mm512_set1_epi32(pair);
+    for (int k = 0; k < lines; k++) {
+        __m512i a = load_weights_avx512(one + 32 * k * bytes, bytes), b = load_weights_avx512(other + 32 * k * bytes, bytes);
+        PIN_WIDE(a);
+        PIN_WIDE(b);
+        sums[k][0] = _mm512_dpwssd_epi32(sums[k][0], _mm512_unpacklo_epi16(a, b), values);
+        sums[k][1] = _mm512_dpwssd_epi32(sums[k][1], _mm512_unpackhi_epi16(a, b), values);
+        PIN_WIDE(sums[k][0]);
+        PIN_WIDE(sums[k][1]);
+    }
+}
+
 /* Like that of AVX2, on `lines` of 32 actions from action `first`. It writes only the actions low to high. */
 INLINE AVX512 void output_block_avx512(int32_t *logits, int first, int low, int high, const int16_t *hidden,
-                                       const uint16_t *active, int count, const char *weights, const int bytes,
+                                       const uint16_t *active, size_t count, const char *weights, const int bytes,
                                        size_t stride, const int32_t *bias, const int lines) {
     static const int64_t order[2][8] = {{0, 1, 8, 9, 2, 3, 10, 11}, {4, 5, 12, 13, 6, 7, 14, 15}};
+    const uint16_t *values = (const uint16_t *)hidden;
     __m512i sums[8][2];
     for (int k = 0; k < lines; k++) sums[k][0] = sums[k][1] = _mm512_setzero_si512();
-    weights += first * bytes;
-    for (int i = 0; i < count; i += 2) {
-        int paired = i + 1 < count, one = active[i], other = active[i + paired];
-        __m512i values = _mm512_set1_epi32(hidden[one] | (hidden[other] & -paired) << 16);
-        for (int k = 0; k < lines; k++) {
-            __m512i a = load_weights_avx512(weights + (one * stride + 32 * k) * bytes, bytes);
-            __m512i b = load_weights_avx512(weights + (other * stride + 32 * k) * bytes, bytes);
-            PIN_WIDE(a);
-            PIN_WIDE(b);
-            sums[k][0] = _mm512_dpwssd_epi32(sums[k][0], _mm512_unpacklo_epi16(a, b), values);
-            sums[k][1] = _mm512_dpwssd_epi32(sums[k][1], _mm512_unpackhi_epi16(a, b), values);
-            PIN_WIDE(sums[k][0]);
-            PIN_WIDE(sums[k][1]);
-        }
+    weights += first * bytes, stride *= bytes;
+    const char *last = weights + (count ? active[count - 1] : 0) * stride;
+    add_pair_avx512(sums, last, last, count % 2 ? values[active[count - 1]] : 0, bytes, lines);
+    for (size_t i = 1; i < count; i += 2) {
+        size_t one = active[i - 1], other = active[i];
+        add_pair_avx512(sums, weights + one * stride, weights + other * stride, values[one] | values[other] << 16, bytes, lines);
     }
     for (int k = 0; k < lines; k++)
         for (int half = 0; half < 2; half++) {

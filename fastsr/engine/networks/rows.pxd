@@ -1,11 +1,11 @@
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint64_t
 
 from fastsr.engine.features.templates cimport Features
 from fastsr.engine.kernels.dispatch cimport Kernels
 from fastsr.engine.memory cimport Buffer
 from fastsr.engine.scorer cimport Scorer
-from fastsr.engine.state cimport Input
+from fastsr.engine.state cimport MAX_ADDRESSES, Atoms, Input
 
 # The precomputed rows of one embedding table. A symbol has one for every feature that reads it, side by side.
 cdef struct Table:
@@ -19,6 +19,22 @@ cdef struct Source:
     const int* places
     const int16_t* rows  # its row among those of place 0
 
+# A feature whose row is added straight from its table.
+cdef struct Read:
+    Source source
+    int atom, offset, column
+
+cdef enum:
+    MOST_DIRECT = 2  # features of a position; with more, their sum is worth a place in the cache
+
+# The features that look at one part of a configuration. Atoms count as one array here, the tokens first.
+cdef struct Part:
+    int atoms, positions, words, categories
+    int atom[2 * MAX_ADDRESSES]
+    int position[MAX_ADDRESSES]  # those that are cached
+    Read word[MOST_DIRECT * MAX_ADDRESSES]
+    Read category[MAX_ADDRESSES]
+
 
 @cython.final
 cdef class RowNetwork:
@@ -30,6 +46,7 @@ cdef class RowNetwork:
     cdef int word_tables  # those that come first, and are folded on first use
     cdef Table* tables
     cdef Source* sources  # per feature
+    cdef Part top, deep   # `deep` looks under the top of the stack, and may be empty
     cdef int16_t* pool    # rows in order of first use, so that memory follows the words that were met
     cdef int capacity
     cdef readonly int used
@@ -39,6 +56,7 @@ cdef class RowNetwork:
     cdef int32_t[::1] output_bias
     cdef list owners
 
+    cdef void divide(self)
     cdef void fold(self, const Table* table, const int32_t* symbols, int count, int stride) noexcept nogil
     cdef void fold_group(self, const Table* table, const int32_t* symbols, int count) noexcept nogil
 
@@ -60,6 +78,9 @@ cdef class RowScorer(Scorer):
     cdef int64_t origin            # this sentence's first, in that count
     cdef int length                # this sentence's
     cdef unsigned readable         # Tokens from here on have the row of NO_TOKEN.
+    cdef int16_t[:, ::1] deep_sums  # a direct-mapped cache of the bias plus the deep part
+    cdef uint64_t[::1] deep_keys
+    cdef uint64_t salt             # of this sentence's keys
     cdef Buffer addends, memos
     cdef int memo_mask
     cdef size_t memo_size
@@ -68,4 +89,6 @@ cdef class RowScorer(Scorer):
 
     cdef void fill(self, int position, int token, const Input* sentence) noexcept nogil
     cdef void fetch(self, const Input* sentence) noexcept nogil
-    cdef void hidden_layer(self, const int32_t* key, const Input* sentence, int16_t* hidden) noexcept nogil
+    cdef void add_part(
+        self, int16_t* out, const int16_t* start, const Part* part, const Atoms* atoms, const Input* sentence
+    ) noexcept nogil

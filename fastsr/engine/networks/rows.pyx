@@ -1,13 +1,14 @@
 """The tuned scoring path: the first layer as a sum of precomputed 16-bit rows.
 
-Each (feature, symbol) has a row, its embedding times its block of the hidden weights. The rows of one
-(position, token) are summed once and cached, so a step adds one row per position and category. The output
-layer then reads only the units that the rectifier leaves active.
+Each (feature, symbol) has a row, its embedding times its block of the hidden weights. Three sums are cached:
+the rows of one (position, token); all that lies under the top of the stack, which most steps and most of a
+beam's items share; and the whole hidden layer. The output layer then reads only the units that the rectifier
+leaves active.
 """
 
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t
-from libc.string cimport memcmp, memcpy
+from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from fastsr.engine.features.lexicon cimport ABSENT, RESERVED
 from fastsr.engine.features.templates cimport Features, symbol_at
@@ -16,6 +17,7 @@ from fastsr.engine.kernels.platform cimport add_to_count, load_count, prefetch, 
 from fastsr.engine.memory cimport Buffer, address, halves, lines
 from fastsr.engine.scorer cimport Scorer
 from fastsr.engine.state cimport MAX_ADDRESSES, NO_CATEGORY, NO_TOKEN, Atoms, Input
+from fastsr.trees.sentence cimport mixed
 
 import numpy as np
 
@@ -24,6 +26,8 @@ from fastsr.engine.networks.weights import blocks, byte_step
 
 cdef enum:
     CACHED_TOKENS = 32  # per position
+    DEEP_SUMS = 32
+    LEAST_DEEP = 4      # atoms, for their sum to be worth caching
     SPARE_UNITS = 32    # after a memo's list of active units, which `rectify` may overrun
     CACHE_LINE = 64
     LINE_UNITS = CACHE_LINE // 2
@@ -37,12 +41,22 @@ cdef enum:
 
 # What the last states with some atoms came to. After it lie their hidden layer, its active units and logits.
 cdef struct Memo:
-    int active        # a count, or EMPTY
-    int low, high     # the logits that it has
-    int32_t atoms[2 * MAX_ADDRESSES]
+    uint64_t key
+    int active     # a count
+    int low, high  # the logits that it has
 
-cdef enum:
-    MEMO_LINES = 5
+cdef tuple DEEP_ADDRESSES = ("s1", "s2", "s3")
+
+cdef uint64_t MULTIPLIERS[2 * MAX_ADDRESSES]
+MULTIPLIERS[:] = [mixed(mixed(atom + 1)) | 1 for atom in range(2 * MAX_ADDRESSES)]
+
+
+cdef inline uint64_t key_of(const Part* part, const Atoms* atoms, uint64_t key) noexcept nogil:
+    """Hash a part's atoms. As with words, 64 bits stand for the whole."""
+    cdef int i
+    for i in range(part.atoms):
+        key += <uint32_t>(<const int*>atoms)[part.atom[i]] * MULTIPLIERS[part.atom[i]]
+    return key
 
 
 cdef inline const int16_t* row_of(const Source* source, int symbol, size_t units) noexcept nogil:
@@ -102,6 +116,8 @@ cdef class RowNetwork:
             spare += size * table.features
             table += 1
 
+        self.divide()
+
         # A logit sums at most 32767 * (56000 + units / 2) and a bias of 1e8, which fits 32 bits.
         output = weights["output"].astype(np.float64)
         total, step = max(np.abs(output).sum(axis=1).max(), 1), byte_step(output)
@@ -115,6 +131,32 @@ cdef class RowNetwork:
         self.output = address(output, self.owners)
         bias = np.rint(weights["output_bias"].ravel().astype(np.float64) * scale * output_scale)
         self.output_bias = padded(bias.clip(-1e8, 1e8), (self.padded_actions,), np.int32)
+
+    cdef void divide(self):
+        """Share the features between the two parts."""
+        cdef Features features = self.features
+        cdef Part* part
+        cdef int i, atom, feature, first, last
+        deep = [address.startswith(DEEP_ADDRESSES) for address in features.addresses]
+        for i in range(len(deep)):
+            part = &self.deep if deep[i] and sum(deep) >= LEAST_DEEP else &self.top
+            if i >= features.positions:
+                atom = MAX_ADDRESSES + features.category_atom[i - features.positions]
+                part.category[part.categories] = Read(self.sources[features.count - len(deep) + i], atom, 0, 0)
+                part.categories += 1
+            else:
+                atom, first, last = features.token_atom[i], features.first[i], features.first[i + 1]
+                if 0 < last - first <= MOST_DIRECT:
+                    for feature in range(first, last):
+                        part.word[part.words] = Read(
+                            self.sources[feature], atom, features.offset[feature], features.column[feature]
+                        )
+                        part.words += 1
+                else:
+                    part.position[part.positions] = i
+                    part.positions += 1
+            part.atom[part.atoms] = atom
+            part.atoms += 1
 
     cdef void fold(self, const Table* table, const int32_t* symbols, int count, int stride) noexcept nogil:
         """Make the rows of those symbols that have none."""
@@ -171,9 +213,11 @@ cdef class RowScorer(Scorer):
         self.kernels, self.unit, self.slots = network.kernels, network.unit, slots
         self.rows = aligned_zeros((self.features.positions, slots + 1, self.units), np.int16)
         self.cached = np.full((self.features.positions, slots), EMPTY, np.int64)
+        self.deep_sums = aligned_zeros((DEEP_SUMS, self.units), np.int16)
+        self.deep_keys = np.zeros(DEEP_SUMS, np.uint64)
         self.addends, self.memos = Buffer(), Buffer()
-        self.addends.reserve((self.features.count + self.features.positions + 1) * sizeof(void*))
-        self.memo_size = MEMO_LINES * CACHE_LINE + (2 * self.units + SPARE_UNITS) * sizeof(int16_t)
+        self.addends.reserve(self.features.count * sizeof(void*))
+        self.memo_size = CACHE_LINE + (2 * self.units + SPARE_UNITS) * sizeof(int16_t)
         self.memo_size += network.padded_actions * sizeof(int32_t)
         for position in range(self.features.positions):
             RowScorer.fill(self, position, NO_TOKEN, NULL)
@@ -187,17 +231,18 @@ cdef class RowScorer(Scorer):
         self.origin += (self.length + self.slots) & -self.slots
         self.fetched.token = max(self.fetched.token - self.length, 0)
         self.length, self.readable, self.horizon = sentence.length, sentence.length + 1, 0
+        self.salt = mixed(self.salt + 1)
 
         # GR changes no feature, and a beam's items often differ only where no feature looks.
         self.memo_mask = 0 if width == 1 else 7 if width == 2 else 15 if width < 8 else 31
         self.memos.reserve((self.memo_mask + 1) * self.memo_size + CACHE_LINE)
         for i in range(self.memo_mask + 1):
-            memo_at(self.memos, i * self.memo_size).active = EMPTY
+            memo_at(self.memos, i * self.memo_size).key = 0
         return 0
 
     cdef void fill(self, int position, int token, const Input* sentence) noexcept nogil:
         """Put the row of a (position, token) in the cache."""
-        cdef const int16_t** addends = <const int16_t**>self.addends.data + self.features.positions + 1
+        cdef const int16_t** addends = <const int16_t**>self.addends.data
         cdef int symbol, count = 0, slot = self.slots
         cdef size_t feature, units = self.units, end = self.features.first[position + 1]
         # After each atomic load, the compiler would fetch all of these again.
@@ -242,52 +287,55 @@ cdef class RowScorer(Scorer):
                 at.token, at.table = at.token + 1, 0
         self.fetched = at
 
-    cdef void hidden_layer(self, const int32_t* key, const Input* sentence, int16_t* hidden) noexcept nogil:
-        cdef const int16_t** addends = <const int16_t**>self.addends.data
-        cdef const Source* source = self.network.sources + self.features.count - self.features.categories
-        cdef int i, slot, token, positions = self.features.positions, count = positions + 1
-        cdef int categories = self.features.categories, slots = self.slots
+    cdef void add_part(
+        self, int16_t* out, const int16_t* start, const Part* part, const Atoms* atoms, const Input* sentence
+    ) noexcept nogil:
+        """Add the rows of a part's features to `start`."""
+        cdef const int16_t* addends[1 + (MOST_DIRECT + 1) * MAX_ADDRESSES]
+        cdef const int* values = <const int*>atoms
+        cdef const Read* read
+        cdef Input words = sentence[0]
+        cdef int i, position, slot, token, symbol, count = 1
         cdef size_t units = self.units
-        cdef int64_t origin = self.origin
-        cdef const int64_t* cached = &self.cached[0, 0] if positions else NULL
-        cdef const int16_t* rows = &self.rows[0, 0, 0] if positions else NULL
-        addends[0] = &self.network.bias[0]
-        for i in range(positions):
-            token, slot = key[i], slots
+        addends[0] = start
+        for i in range(part.words):
+            read = &part.word[i]
+            symbol = symbol_at(&words, values[read.atom], read.offset, read.column)
+            addends[count] = row_of(&read.source, symbol, units)
+            count += symbol != ABSENT
+        for i in range(part.categories):
+            read = &part.category[i]
+            addends[count] = row_of(&read.source, values[read.atom], units)
+            count += values[read.atom] != NO_CATEGORY
+        for i in range(part.positions):
+            position, slot = part.position[i], self.slots
+            token = values[self.features.token_atom[position]]
             if <unsigned>token < self.readable:
-                slot = (origin + token) & (slots - 1)
-                if cached[slot] != origin + token:
-                    self.fill(i, token, sentence)
-            addends[i + 1] = rows + slot * units
-            cached += slots
-            rows += (slots + 1) * units
-        for i in range(categories):
-            addends[count] = row_of(&source[i], key[positions + i], units)
-            count += key[positions + i] != NO_CATEGORY
-        self.kernels.sum_rows(hidden, addends, count, self.units)
+                slot = (self.origin + token) & (self.slots - 1)
+                if self.cached[position, slot] != self.origin + token:
+                    self.fill(position, token, sentence)
+            addends[count + i] = &self.rows[position, slot, 0]
+        self.kernels.sum_rows(out, addends, count + part.positions, self.units)
 
     cdef void score(
         self, const Atoms* atoms, const Input* sentence, int low, int high, int32_t* logits
     ) noexcept nogil:
-        cdef int32_t key[2 * MAX_ADDRESSES]
-        cdef int i, positions = self.features.positions, size = positions + self.features.categories
-        cdef uint32_t mix = 0
-        for i in range(positions):
-            key[i] = atoms.token[self.features.token_atom[i]]
-            mix = 9 * mix + <uint32_t>key[i]
-        for i in range(positions, size):
-            key[i] = atoms.category[self.features.category_atom[i - positions]]
-            mix = 9 * mix + <uint32_t>key[i]
-        mix = (mix * 0x9E3779B1U >> 24) & self.memo_mask
-
-        cdef Memo* memo = memo_at(self.memos, mix * self.memo_size)
-        cdef int16_t* hidden = <int16_t*>memo + MEMO_LINES * LINE_UNITS
+        cdef uint64_t deep_key = key_of(&self.network.deep, atoms, self.salt)
+        cdef uint64_t key = key_of(&self.network.top, atoms, deep_key)
+        cdef size_t slot = (deep_key >> 56) % DEEP_SUMS
+        cdef const int16_t* start = &self.network.bias[0]
+        cdef Memo* memo = memo_at(self.memos, (key >> 56 & self.memo_mask) * self.memo_size)
+        cdef int16_t* hidden = <int16_t*>memo + LINE_UNITS
         cdef uint16_t* active = <uint16_t*>hidden + self.units
         cdef int32_t* kept = <int32_t*>(active + self.units + SPARE_UNITS)
-        if memo.active == EMPTY or memcmp(memo.atoms, key, size * sizeof(int32_t)):
-            memcpy(memo.atoms, key, size * sizeof(int32_t))
-            self.hidden_layer(key, sentence, hidden)
-            memo.active, memo.high = self.kernels.rectify(hidden, self.units, active), 0
+        if memo.key != key:
+            if self.network.deep.atoms:
+                if self.deep_keys[slot] != deep_key:
+                    self.deep_keys[slot] = deep_key
+                    self.add_part(&self.deep_sums[slot, 0], start, &self.network.deep, atoms, sentence)
+                start = &self.deep_sums[slot, 0]
+            self.add_part(hidden, start, &self.network.top, atoms, sentence)
+            memo.key, memo.active, memo.high = key, self.kernels.rectify(hidden, self.units, active), 0
         if self.fetched.line != self.fetched.end or self.fetched.token < self.horizon:
             self.fetch(sentence)
         if high > memo.high or low < memo.low:
