@@ -19,6 +19,8 @@ cdef enum:
     RULED_OUT = 0x80  # Four of these bytes are less than any logit.
     STATES_BETWEEN_SIGNAL_CHECKS = 20000
 
+cdef double LONGEST_ODDS = 1e30  # Times one more total, this still fits a float.
+
 
 cdef int check_interrupt(const bint* cancelled) except -1 nogil:
     """Let Ctrl-C stop a long sentence: directly in the main thread, and through `cancelled` in the others."""
@@ -78,6 +80,7 @@ cdef class Search:
         cdef Candidate* agenda = <Candidate*>self.agenda.reserve(width * sizeof(Candidate))
         cdef State* child
         self.scorer.begin(sentence, width)
+        self.odds = 1
         make_initial(beam)
         for _ in range(steps):
             count = 0
@@ -97,8 +100,13 @@ cdef class Search:
             if unchecked > STATES_BETWEEN_SIGNAL_CHECKS:
                 unchecked = 0
                 check_interrupt(cancelled)
-        self.finals = beam
+        beam.score, self.finals = self.charged(beam.score), beam
         return size
+
+    cdef inline double charged(self, double score) noexcept nogil:
+        score -= portable_log(<float>self.odds)
+        self.odds = 1
+        return score
 
     cdef int expand(self, const State* state, const Input* sentence, int count, int width) noexcept nogil:
         """Offer a state's best actions to the agenda, and return the agenda's new size."""
@@ -129,6 +137,10 @@ cdef class Search:
         cdef int32_t best = logits[action]
         cdef double score, unit = self.scorer.unit
         cdef float total = self.scorer.kernels.sum_exp(logits, low, high, best, unit)
+        if width == 1:
+            self.odds *= total
+            score = state.score if self.odds < LONGEST_ODDS else self.charged(state.score)
+            return offer(agenda, count, width, Candidate(score, state, action))
         cdef double top = state.score - portable_log(total)
         for r in range(min(width, legal.size)):
             if r:

@@ -41,9 +41,8 @@ INLINE AVX2 void store_bytes_avx2(uint8_t *to, __m256 x) {
     _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(shorts, shorts));
 }
 
-INLINE AVX2 __m256 power_of_two_avx2(__m256 whole) {
-    __m256i exponent = _mm256_add_epi32(_mm256_cvttps_epi32(whole), _mm256_set1_epi32(127));
-    return _mm256_castsi256_ps(_mm256_slli_epi32(exponent, 23));
+INLINE AVX2 __m256 doubled_avx2(__m256 x, __m256 times) {
+    return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(x), _mm256_slli_epi32(_mm256_cvttps_epi32(times), 23)));
 }
 
 #define ISA avx2

@@ -6,6 +6,8 @@
 
 #define AVX512 TARGET("avx2,popcnt,bmi,avx512f,avx512bw,avx512vnni")
 
+static const int32_t lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 #define target_avx512 AVX512
 #define floats_avx512 __m512
 #define lanes_avx512 16
@@ -16,6 +18,7 @@
 #define divide_avx512 _mm512_div_ps
 #define min_avx512 _mm512_min_ps
 #define max_avx512 _mm512_max_ps
+#define doubled_avx512 _mm512_scalef_ps
 #define load_avx512 _mm512_loadu_ps
 #define store_avx512 _mm512_storeu_ps
 #define load_ints_avx512(from) _mm512_cvtepi32_ps(_mm512_loadu_si512(from))
@@ -27,10 +30,6 @@ INLINE AVX512 __m512 add_shorts_avx512(const int16_t *a, const int16_t *b) {
 
 INLINE AVX512 void store_bytes_avx512(uint8_t *to, __m512 x) {
     _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8(_mm512_cvtps_epi32(x)));
-}
-
-INLINE AVX512 __m512 power_of_two_avx512(__m512 whole) {
-    return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_add_epi32(_mm512_cvtps_epi32(whole), _mm512_set1_epi32(127)), 23));
 }
 
 #define ISA avx512
@@ -64,6 +63,20 @@ static AVX512 void sum_rows_avx512(int16_t *out, const int16_t **rows, int count
         default: VECTORS(16);
     }
 #undef VECTORS
+}
+
+static AVX512 int rectify_avx512(const int16_t *hidden, int units, uint16_t *active) {
+    __m512i index = _mm512_loadu_si512(lane_numbers);
+    size_t count = 0;
+    for (int h = 0; h < units; h += 32) {
+        uint32_t mask = _mm512_cmpgt_epi16_mask(_mm512_loadu_si512(hidden + h), _mm512_setzero_si512());
+        for (int k = 0; k < 2; k++, mask >>= 16) {
+            STORE(active + count, _mm512_cvtepi32_epi16(_mm512_maskz_compress_epi32((__mmask16)mask, index)));
+            count += count_ones(mask & 0xFFFF);
+            index = _mm512_add_epi32(index, _mm512_set1_epi32(16));
+        }
+    }
+    return (int)count;
 }
 
 INLINE AVX512 __m512i load_weights_avx512(const char *from, const int bytes) {
@@ -103,7 +116,8 @@ INLINE AVX512 void output_block_avx512(int32_t *logits, int first, int low, int 
         for (int half = 0; half < 2; half++) {
             int a = first + 32 * k + 16 * half;
             __m512i sum = _mm512_permutex2var_epi64(sums[k][0], _mm512_loadu_si512(order[half]), sums[k][1]);
-            if (low <= a && a < high) _mm512_storeu_si512(logits + a, _mm512_add_epi32(sum, _mm512_loadu_si512(bias + a)));
+            if (half ? k + 1 < lines || a < high : k || low <= a)
+                _mm512_storeu_si512(logits + a, _mm512_add_epi32(sum, _mm512_loadu_si512(bias + a)));
         }
 }
 
@@ -126,8 +140,7 @@ INLINE AVX512 void output_sized_avx512(int32_t *logits, int low, int high, const
 OUTPUT_BY_SIZE(avx512)
 
 static AVX512 int argmax_avx512(const int32_t *logits, int low, int high) {
-    static const int32_t places[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    __m512i index = _mm512_add_epi32(_mm512_set1_epi32(low), _mm512_loadu_si512(places));
+    __m512i index = _mm512_add_epi32(_mm512_set1_epi32(low), _mm512_loadu_si512(lane_numbers));
     __m512i best = _mm512_loadu_si512(logits + low), where = index;
     for (int a = low + 16; a < high; a += 16) {
         __m512i next = _mm512_loadu_si512(logits + a);

@@ -28,7 +28,7 @@ cdef extern from "table.h":
 
         # out = rows[0] + rows[1] + ..., saturating at each addition.
         void (*sum_rows)(int16_t* out, const int16_t** rows, int count, int units) noexcept nogil
-        # Lists the positive units in `active`, which has 8 spare entries, and counts them.
+        # Lists the positive units in `active`, which has 16 spare entries, and counts them.
         int (*rectify)(const int16_t* hidden, int units, uint16_t* active) noexcept nogil
         # logits = bias + the sum over active units h of hidden[h] * weights[h], for actions low to high.
         # A weight takes 1 or 2 `bytes`.

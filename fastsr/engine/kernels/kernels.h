@@ -16,7 +16,6 @@
 #endif
 
 #define ROW_KERNELS(isa, argmax) sum_rows_##isa, rectify_##isa, output_##isa, argmax, sum_exp_##isa, fold_##isa
-#define rectify_avx512 rectify_avx2
 
 static const Kernels kernel_sets[] = {
 #if defined(FASTSR_X86)

@@ -32,8 +32,8 @@ INLINE void store_bytes_neon(uint8_t *to, float32x4_t x) {
     memcpy(to, &bytes, sizeof bytes);
 }
 
-INLINE float32x4_t power_of_two_neon(float32x4_t whole) {
-    return vreinterpretq_f32_s32(vshlq_n_s32(vaddq_s32(vcvtq_s32_f32(whole), vdupq_n_s32(127)), 23));
+INLINE float32x4_t doubled_neon(float32x4_t x, float32x4_t times) {
+    return vreinterpretq_f32_s32(vaddq_s32(vreinterpretq_s32_f32(x), vshlq_n_s32(vcvtq_s32_f32(times), 23)));
 }
 
 #define ISA neon

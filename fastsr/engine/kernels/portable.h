@@ -24,10 +24,13 @@ INLINE float add_shorts_portable(const int16_t *a, const int16_t *b) { return sa
 INLINE void store_shorts_portable(int16_t *to, float x) { *to = saturated(rounded(x)); }
 INLINE void store_bytes_portable(uint8_t *to, float x) { *to = (uint8_t)rounded(x); }
 
-INLINE float power_of_two_portable(float whole) {
-    int32_t bits = ((int32_t)whole + 127) << 23;
-    memcpy(&whole, &bits, sizeof bits);
-    return whole;
+/* x * 2^times, where `times` is whole and the result is a normal number. */
+INLINE float doubled_portable(float x, float times) {
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    bits += (uint32_t)(int32_t)times << 23;
+    memcpy(&x, &bits, sizeof bits);
+    return x;
 }
 
 #define ISA portable

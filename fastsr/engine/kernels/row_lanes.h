@@ -6,7 +6,7 @@ INLINE NAMED(target) FLOATS NAMED(exp2)(FLOATS x) {
     FLOATS r = SUBTRACT(x, whole), power = ADD(SPLAT(0.05590642f), MULTIPLY(r, SPLAT(0.00966637f)));
     power = ADD(SPLAT(0.24022649f), MULTIPLY(r, power));
     power = ADD(SPLAT(0.69312420f), MULTIPLY(r, power));
-    return MULTIPLY(ADD(SPLAT(1.0f), MULTIPLY(r, power)), NAMED(power_of_two)(whole));
+    return NAMED(doubled)(ADD(SPLAT(1.0f), MULTIPLY(r, power)), whole);
 }
 
 #if LANES > 8

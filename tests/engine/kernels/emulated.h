@@ -2,6 +2,7 @@
  * SIMDe supplies what it has; the rest are AVX2's own conversions, on two halves. */
 #define FASTSR_EMULATED 1
 #include <immintrin.h>
+#include <math.h>
 #include <simde/x86/avx512/add.h>
 #include <simde/x86/avx512/adds.h>
 #include <simde/x86/avx512/cast.h>
@@ -20,7 +21,6 @@
 #include <simde/x86/avx512/permutexvar.h>
 #include <simde/x86/avx512/set1.h>
 #include <simde/x86/avx512/setzero.h>
-#include <simde/x86/avx512/slli.h>
 #include <simde/x86/avx512/storeu.h>
 #include <simde/x86/avx512/sub.h>
 #include <simde/x86/avx512/unpackhi.h>
@@ -40,6 +40,7 @@ typedef union {
     __m256 float_half[2];
     __m256i int_half[2];
     int32_t lane[16];
+    int16_t shorts[32];
 } Wide;
 
 static simde__m512 to_floats(simde__m512i x) {
@@ -74,6 +75,33 @@ static __m128i low_bytes(simde__m512i x) {
     return (__m128i)bytes;
 }
 
+static simde__m512 scaled(simde__m512 x, simde__m512 exponents) {
+    Wide wide = {.floats = x};
+    for (int i = 0; i < 16; i++) wide.floats[i] = ldexpf(x[i], (int)exponents[i]);
+    return wide.floats;
+}
+
+static simde__m512i compressed(unsigned mask, simde__m512i x) {
+    Wide wide = {.ints = x}, kept = {.lane = {0}};
+    for (int i = 0, count = 0; i < 16; i++)
+        if (mask >> i & 1) kept.lane[count++] = wide.lane[i];
+    return kept.ints;
+}
+
+static uint32_t greater_shorts(simde__m512i a, simde__m512i b) {
+    Wide one = {.ints = a}, other = {.ints = b};
+    uint32_t mask = 0;
+    for (int i = 0; i < 32; i++) mask |= (uint32_t)(one.shorts[i] > other.shorts[i]) << i;
+    return mask;
+}
+
+static __m256i low_shorts(simde__m512i x) {
+    Wide wide = {.ints = x};
+    __v16hi shorts;
+    for (int i = 0; i < 16; i++) shorts[i] = (short)wide.lane[i];
+    return (__m256i)shorts;
+}
+
 static int32_t extreme(simde__m512i x, int greatest) {
     Wide wide = {.ints = x};
     int32_t found = wide.lane[0];
@@ -88,6 +116,10 @@ static int32_t extreme(simde__m512i x, int greatest) {
 #define _mm512_add_ps simde_mm512_add_ps
 #define _mm512_cvtepi16_epi32 widened
 #define _mm512_cvtepi8_epi16 widened_bytes
+#define _mm512_cmpgt_epi16_mask greater_shorts
+#define _mm512_maskz_compress_epi32 compressed
+#define _mm512_scalef_ps scaled
+#define _mm512_cvtepi32_epi16 low_shorts
 #define _mm512_cvtepi32_epi8 low_bytes
 #define _mm512_cvtepi32_ps to_floats
 #define _mm512_cvtps_epi32 to_ints
@@ -107,7 +139,6 @@ static int32_t extreme(simde__m512i x, int greatest) {
 #define _mm512_reduce_min_epi32(x) extreme(x, 0)
 #define _mm512_add_epi32 simde_mm512_add_epi32
 #define _mm512_adds_epi16 simde_mm512_adds_epi16
-#define _mm512_castsi512_ps simde_mm512_castsi512_ps
 #define _mm512_cmpgt_epi32_mask simde_mm512_cmpgt_epi32_mask
 #define _mm512_mask_mov_epi32 simde_mm512_mask_mov_epi32
 #define _mm512_max_epi32 simde_mm512_max_epi32
@@ -115,7 +146,6 @@ static int32_t extreme(simde__m512i x, int greatest) {
 #define _mm512_permutex2var_epi64 simde_mm512_permutex2var_epi64
 #define _mm512_permutexvar_epi64 simde_mm512_permutexvar_epi64
 #define _mm512_setzero_si512 simde_mm512_setzero_si512
-#define _mm512_slli_epi32 simde_mm512_slli_epi32
 #define _mm512_storeu_si512 simde_mm512_storeu_si512
 #define _mm512_sub_ps simde_mm512_sub_ps
 #define _mm512_unpackhi_epi16 simde_mm512_unpackhi_epi16

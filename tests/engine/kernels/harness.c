@@ -85,12 +85,12 @@ static int hidden_layer(int16_t *hidden, int bits) {
 
 static void try_rectify(void) {
     int16_t hidden[UNITS];
-    uint16_t active[2][UNITS + 8 + SPARE] = {{0}};
+    uint16_t active[2][UNITS + 16 + SPARE] = {{0}};
     int units = hidden_layer(hidden, 15);
     int count[2] = {simd->rectify(hidden, units, active[0]), rectify_portable(hidden, units, active[1])};
     AGREE(count);
     agree(active[0], active[1], count[0] * sizeof(uint16_t));
-    agree(active[0] + units + 8, active[1] + units + 8, SPARE * sizeof(uint16_t));
+    agree(active[0] + units + 16, active[1] + units + 16, SPARE * sizeof(uint16_t));
 }
 
 static void action_range(int *low, int *high) {
@@ -102,7 +102,7 @@ static void try_output(void) {
     static int16_t weights[UNITS * ACTIONS];
     static int32_t logits[2][ACTIONS + SPARE];
     int16_t hidden[UNITS];
-    uint16_t active[UNITS + 8];
+    uint16_t active[UNITS + 16];
     int32_t bias[ACTIONS];
     int bytes = 1 + trial % 2, bits = between(5, bytes == 1 ? 13 : 15);
     int low, high; /* The two factors share 20 bits, so that no sum overflows. */
