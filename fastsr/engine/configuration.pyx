@@ -7,7 +7,7 @@ from fastsr.engine.state cimport Actions, Atoms, State, clear_actions, make_init
 from fastsr.engine.system cimport Oracle, TransitionSystem
 from fastsr.trees.sentence cimport Tokens
 
-import numpy as np
+from array import array
 
 
 cdef list listed(const Actions* actions):
@@ -34,9 +34,9 @@ cdef class Configuration:
         return self.best(None, None)
 
     def best(self, Oracle oracle, const int32_t[:, ::1] gold):
-        cdef int[:, ::1] bounds = np.empty((2, 2 * self.system.actions), np.intc)
+        cdef int[::1] bounds = array("i", [0]) * (4 * self.system.actions)
         cdef Actions legal, best
-        legal.bounds, best.bounds = &bounds[0, 0], &bounds[1, 0]
+        legal.bounds, best.bounds = &bounds[0], &bounds[2 * self.system.actions]
         clear_actions(&legal)
         clear_actions(&best)
         if not self.final:
@@ -73,6 +73,6 @@ cdef class Configuration:
     def result(self, Tokens tokens):
         if not self.final:
             raise ValueError("the derivation is not finished")
-        cdef int32_t[::1] result = np.empty(self.system.result_capacity(&self.sentence), np.int32)
+        cdef int32_t[::1] result = array("i", [0]) * self.system.result_capacity(&self.sentence)
         size = self.system.write_result(&self.state, &self.sentence, &result[0])
         return self.system.build(tokens, &result[0], size, 0.0)

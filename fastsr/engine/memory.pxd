@@ -10,6 +10,5 @@ cdef class Buffer:
     cdef void trim(self) noexcept nogil
 
 
-cdef void* address(array, list owners) except? NULL
-cdef const char* halves(array, list owners) except? NULL
+cdef const char* address(const unsigned char[::1] data, list owners) except? NULL
 cdef void* lines(size_t size, list owners) except NULL

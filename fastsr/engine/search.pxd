@@ -17,15 +17,14 @@ cdef class Search:
     cdef TransitionSystem system
     cdef Scorer scorer
     cdef bint scored  # Greedy search needs no softmax unless someone reads the score.
-    cdef double odds  # Greedy search multiplies the totals of its softmaxes, and seldom takes a logarithm.
     cdef Buffer arena, agenda
-    cdef int32_t[::1] logits
-    cdef int[::1] bounds
+    cdef int32_t* logits
+    cdef int* bounds
+    cdef list owners
     cdef const State* finals  # the last beam, best first; valid until the next run
 
     cdef int run(self, const Input* sentence, int width, const bint* cancelled) except -1 nogil
     cdef int expand(self, const State* state, const Input* sentence, int count, int width) noexcept nogil
-    cdef double charged(self, double score) noexcept nogil
 
 
 cdef int check_interrupt(const bint* cancelled) except -1 nogil

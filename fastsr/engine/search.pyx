@@ -6,20 +6,14 @@ from libc.stdint cimport INT32_MIN, int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fastsr.engine.kernels.dispatch cimport ACTION_BLOCK
-from fastsr.engine.memory cimport Buffer
+from fastsr.engine.memory cimport Buffer, lines
 from fastsr.engine.scorer cimport Scorer
 from fastsr.engine.state cimport Actions, Atoms, Input, State, clear_actions, make_initial
 from fastsr.engine.system cimport TransitionSystem
 
-import numpy as np
-
-from fastsr.engine.memory import aligned_zeros, round_up
-
 cdef enum:
     RULED_OUT = 0x80  # Four of these bytes are less than any logit.
     STATES_BETWEEN_SIGNAL_CHECKS = 20000
-
-cdef double LONGEST_ODDS = 1e30  # Times one more total, this still fits a float.
 
 
 cdef int check_interrupt(const bint* cancelled) except -1 nogil:
@@ -40,6 +34,13 @@ cdef inline float portable_log(float x) noexcept nogil:
     memcpy(&x, &bits, 4)
     cdef double z = (x - 1.0) / (x + 1.0), square = z * z
     return exponent * 0.6931471805599453 + z * (2.0 + square * (2.0 / 3.0 + square * 0.41))
+
+
+cdef void add_up_scores(State* chain, int steps) noexcept nogil:
+    """Greedy search leaves each softmax's total where the score belongs, so that no step waits for a logarithm."""
+    cdef int i
+    for i in range(1, steps + 1):
+        chain[i].score = chain[i - 1].score - portable_log(<float>chain[i].score)
 
 
 cdef inline double rough_log(float x) noexcept nogil:
@@ -70,8 +71,9 @@ cdef class Search:
 
     def __init__(self, TransitionSystem system, Scorer scorer):
         self.system, self.scorer, self.arena, self.agenda = system, scorer, Buffer(), Buffer()
-        self.logits = aligned_zeros((round_up(system.actions, ACTION_BLOCK),), np.int32)
-        self.bounds = np.zeros(2 * system.actions, np.intc)
+        self.owners = []
+        self.logits = <int32_t*>lines((system.actions + ACTION_BLOCK) * sizeof(int32_t), self.owners)
+        self.bounds = <int*>lines(2 * system.actions * sizeof(int), self.owners)
 
     cdef int run(self, const Input* sentence, int width, const bint* cancelled) except -1 nogil:
         """Search a sentence of at least one word, and return how many `finals` there are."""
@@ -80,7 +82,6 @@ cdef class Search:
         cdef Candidate* agenda = <Candidate*>self.agenda.reserve(width * sizeof(Candidate))
         cdef State* child
         self.scorer.begin(sentence, width)
-        self.odds = 1
         make_initial(beam)
         for _ in range(steps):
             count = 0
@@ -100,26 +101,24 @@ cdef class Search:
             if unchecked > STATES_BETWEEN_SIGNAL_CHECKS:
                 unchecked = 0
                 check_interrupt(cancelled)
-        beam.score, self.finals = self.charged(beam.score), beam
+        if width == 1 and self.scored:
+            add_up_scores(beam - steps, steps)
+        self.finals = beam
         return size
-
-    cdef inline double charged(self, double score) noexcept nogil:
-        score -= portable_log(<float>self.odds)
-        self.odds = 1
-        return score
 
     cdef int expand(self, const State* state, const Input* sentence, int count, int width) noexcept nogil:
         """Offer a state's best actions to the agenda, and return the agenda's new size."""
         cdef Candidate* agenda = <Candidate*>self.agenda.data
         cdef Actions legal
-        legal.bounds = &self.bounds[0]
+        legal.bounds = self.bounds
         clear_actions(&legal)
         self.system.legal(state, sentence, &legal)
+        cdef double certain = 1 if width == 1 and self.scored else state.score
         if legal.size == 1:
-            return offer(agenda, count, width, Candidate(state.score, state, legal.bounds[0]))
+            return offer(agenda, count, width, Candidate(certain, state, legal.bounds[0]))
 
         cdef Atoms atoms
-        cdef int32_t* logits = &self.logits[0]
+        cdef int32_t* logits = self.logits
         cdef int low = legal.bounds[0] & -ACTION_BLOCK
         cdef int high = (legal.bounds[2 * legal.ranges - 1] + ACTION_BLOCK - 1) & -ACTION_BLOCK
         cdef int r, action, start = low
@@ -138,9 +137,7 @@ cdef class Search:
         cdef double score, unit = self.scorer.unit
         cdef float total = self.scorer.kernels.sum_exp(logits, low, high, best, unit)
         if width == 1:
-            self.odds *= total
-            score = state.score if self.odds < LONGEST_ODDS else self.charged(state.score)
-            return offer(agenda, count, width, Candidate(score, state, action))
+            return offer(agenda, count, width, Candidate(total, state, action))
         cdef double top = state.score - portable_log(total)
         for r in range(min(width, legal.size)):
             if r:

@@ -37,7 +37,7 @@ cdef class Step:
     cdef Product product
     cdef Side side
     cdef Step tagger, tree                 # the earlier steps that it reads, or None
-    cdef int32_t[:, ::1] analysis_symbols  # per analysis of `tagger`: its row in this lexicon
+    cdef int32_t[::1] analysis_symbols     # per analysis of `tagger`: its row in this lexicon
     cdef int32_t[::1] labels               # per phrase label of `tree`: its number in this system
 
 

@@ -11,7 +11,7 @@ from fastsr.engine.state cimport Input, Phrase
 from fastsr.engine.system cimport TransitionSystem
 from fastsr.trees.sentence cimport Tokens, word_count
 
-import numpy as np
+from array import array
 
 from fastsr.engine.systems.tagging import spell_analyses
 
@@ -34,13 +34,13 @@ cdef class Step:
             analyses = tagger.system.analyses
             if tagger.side != side:  # The tags of a constituency tree are CoNLL-U's XPOS.
                 analyses = [(None, tag, {}) for tag, _, _ in analyses]
-            symbols = lexicon.encode([spell_analyses(analyses)])
-            if tagger.side != side:
-                symbols[:, [field != "xpos" for field in lexicon.fields]] = ABSENT
-            self.analysis_symbols = symbols
+            self.analysis_symbols = lexicon.symbols_of(spell_analyses(analyses))
+            for column, field in enumerate(lexicon.fields):
+                if tagger.side != side and field != "xpos":
+                    self.analysis_symbols[<Py_ssize_t>column::lexicon.columns] = ABSENT
         if tree is not None:
             numbers = {label: i for i, label in enumerate(system.names)}
-            self.labels = np.array([numbers.get(label, 0) for label in tree.system.names], np.int32)
+            self.labels = array("i", [numbers.get(label, 0) for label in tree.system.names])
 
 
 @cython.final
@@ -108,7 +108,7 @@ cdef class Work:
         for i in range(sentence.length):
             for column in range(columns):
                 if symbols[i * columns + column] == MISSING:
-                    symbols[i * columns + column] = self.step.analysis_symbols[analyses[i], column]
+                    symbols[i * columns + column] = self.step.analysis_symbols[analyses[i] * columns + column]
 
     cdef int read_tree(self, size_t result, Input* sentence) except -1 nogil:
         cdef const Result* tree = <Result*>self.tree.results.data + result

@@ -126,7 +126,7 @@ class Component:
         return self
 
     def to_bytes(self, *, exclude: Any = ()) -> bytes:
-        return self._parser._file.data
+        return bytes(self._parser._file.data)
 
     def from_bytes(self, data: bytes, *, exclude: Any = ()) -> Self:
         return self._restore(load(data, "the serialized pipeline"))

@@ -3,18 +3,18 @@
 import math
 from typing import Any
 
-import numpy as np
-
-from fastsr.engine.networks.weights import Array
+from fastsr.engine.kernels.dispatch import are_finite
+from fastsr.engine.networks.weights import Array, Halves
 from fastsr.model.schema import Choice, check
 
 _HALF, _BYTE = "<f2", "|i1"
+_SIZES = {"<f4": 4, _HALF: 2, _BYTE: 1}
 _LEAST_ROWS = 64  # Fewer are not worth rounding.
 
 
 def _steps(array: Array) -> Array:
-    largest = np.abs(array).max(axis=1, keepdims=True, initial=0)
-    steps: Array = np.maximum(largest / 127, 1e-4).astype(_HALF).astype(np.float32)
+    largest = abs(array).max(axis=1, keepdims=True, initial=0)
+    steps: Array = (largest / 127).clip(min=1e-4).astype(_HALF).astype("<f4")
     return steps
 
 
@@ -29,7 +29,7 @@ def in_8_bits(array: Array) -> Array:
 
 def _is_in_8_bits(array: Array) -> bool:
     """The first rows settle it for most arrays, and spare copies of the whole."""
-    return all(np.array_equal(in_8_bits(rows), rows) for rows in (array[:_LEAST_ROWS], array))
+    return all((in_8_bits(rows) == rows).all() for rows in (array[:_LEAST_ROWS], array))
 
 
 def _pack(array: Array, dtype: str) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def _pack(array: Array, dtype: str) -> dict[str, Any]:
     if dtype == _HALF and len(array) >= _LEAST_ROWS and array.any() and _is_in_8_bits(array):
         steps = _steps(array)
         array, dtype, more = (array / steps).round(), _BYTE, {"steps": steps.astype(_HALF).tobytes()}
-    data = np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data
+    data = array.astype(dtype, copy=False).ravel().view("u1").data
     return {"dtype": dtype, "shape": list(array.shape), "data": data} | more
 
 
@@ -47,34 +47,37 @@ def pack_arrays(arrays: dict[str, Array], dtype: str) -> dict[str, Any]:
 
 
 def unpack_arrays(packed: Any, dtype: str, widen: bool = True) -> dict[str, Array]:
-    """Return float32 arrays, or unless `widen`, read-only views of the floats as they are stored."""
+    """Return float32 arrays. Unless `widen`, floats stay where they are stored, 16-bit ones as `Halves`."""
     entries = {str: {"dtype": Choice(dtype, _BYTE), "shape": (int, int), "data": Choice(bytes, memoryview)}}
     check(packed, entries, "the weights")
-    arrays = {}
-    for name, entry in packed.items():
-        shape = entry["shape"]
-        if not all(0 <= length < 1 << 31 for length in shape):
-            raise ValueError(f"the array {name!r} has the shape {shape}")
-        if math.prod(shape) * np.dtype(entry["dtype"]).itemsize != len(entry["data"]):
-            raise ValueError(f"the array {name!r} does not fill its shape {shape}")
-        array = np.frombuffer(entry["data"], entry["dtype"]).reshape(shape)
-        if entry["dtype"] == _BYTE:
-            check(entry, {"steps": bytes}, f"the array {name!r}")
-            if len(entry["steps"]) != 2 * shape[0]:
-                raise ValueError(f"the array {name!r} does not have a step for each row")
-            with np.errstate(invalid="ignore"):
-                array = array * np.frombuffer(entry["steps"], _HALF).astype(np.float32)[:, None]
-                array[np.abs(array) > np.finfo(_HALF).max] = np.inf  # as 16 bits would have it
-        if not _is_finite(array):
-            raise ValueError(f"the array {name!r} has a value that is not finite")
-        arrays[name] = array.astype(np.float32) if widen else array
-    return arrays
+    return {name: _unpack(entry, f"the array {name!r}", widen) for name, entry in packed.items()}
 
 
-def _is_finite(array: Array) -> bool:
-    """Compare bits, since NumPy is slow with 16-bit floats. Past an infinity lie only NaNs."""
-    for kind, infinity in (("i", np.inf), ("u", -np.inf)):
-        bits = f"<{kind}{array.itemsize}"
-        if array.view(bits).max(initial=0) >= np.array(infinity, array.dtype).view(bits):
-            return False
-    return True
+def _unpack(entry: dict[str, Any], name: str, widen: bool) -> Any:
+    dtype, shape, data = entry["dtype"], entry["shape"], entry["data"]
+    if not all(0 <= length < 1 << 31 for length in shape):
+        raise ValueError(f"{name} has the shape {shape}")
+    if math.prod(shape) * _SIZES[dtype] != len(data):
+        raise ValueError(f"{name} does not fill its shape {shape}")
+    if dtype == _HALF:
+        halves = Halves(data, *shape)
+        array, finite = halves.__array__() if widen else halves, are_finite(data)
+    else:
+        array, finite = _floats(entry, name, widen)
+    if not finite:
+        raise ValueError(f"{name} has a value that is not finite")
+    return array
+
+
+def _floats(entry: dict[str, Any], name: str, widen: bool) -> tuple[Array, bool]:
+    import numpy as np
+
+    array = np.frombuffer(entry["data"], entry["dtype"]).reshape(entry["shape"])
+    if entry["dtype"] != _BYTE:
+        return array.astype(np.float32, copy=widen), bool(np.isfinite(array).all())
+    check(entry, {"steps": bytes}, name)
+    if len(entry["steps"]) != 2 * len(array):
+        raise ValueError(f"{name} does not have a step for each row")
+    with np.errstate(invalid="ignore"):
+        array = array * np.frombuffer(entry["steps"], _HALF).astype(np.float32)[:, None]
+        return array, bool((abs(array) <= np.finfo(_HALF).max).all())

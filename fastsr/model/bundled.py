@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import re
 from os import PathLike
@@ -45,7 +46,7 @@ def open_model(model: str | PathLike[str], widen: bool = True) -> ModelFile:
 
     if not isinstance(model, str | PathLike):
         raise ModelError(f"a model is a path or a bundled name, not {type(model).__name__}")
-    path = model_path(model)
+    path, bundled = model_path(model), BUNDLED.get(model) if isinstance(model, str) else None
     if not os.path.exists(path):
         raise ModelError(f"{path}: no such model file; the bundled models are {', '.join(BUNDLED)}")
     if os.path.getsize(path) > limits.MAX_MODEL_BYTES:
@@ -55,12 +56,16 @@ def open_model(model: str | PathLike[str], widen: bool = True) -> ModelFile:
     try:
         if os.path.isfile(path):  # Refuse a large file of another kind before reading it all.
             check_signature("model", peek(path), path)
-        data = read_bytes(path, limits.MAX_MODEL_BYTES)
+        data = read_bytes(path, limits.MAX_MODEL_BYTES) if bundled is None else _mapped(path)
     except InputError as error:
         raise ModelError(str(error)) from None
-    if isinstance(model, str) and model in BUNDLED and (view := BUNDLED[model].view):
-        data = with_view(data, view)
-    return load(data, path, widen)
+    return load(with_view(data, bundled.view) if bundled and bundled.view else data, path, widen)
+
+
+def _mapped(path: str) -> memoryview:
+    """Share a file's pages with other processes. A user's own model is copied, since it may be overwritten."""
+    with open(path, "rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def names_model(argument: str) -> bool:

@@ -61,9 +61,9 @@ def seal(kind: str, content: object) -> bytes:
     return b"".join(sealed_pieces(kind, content))
 
 
-def with_view(data: bytes, view: str) -> bytes:
+def with_view(data: bytes | memoryview, view: str) -> bytes:
     """Name the tree that a model returns. It goes outside the payload, so that two views can share one."""
-    assert data.startswith(_FOUR_KEYS)
+    assert data[:1] == _FOUR_KEYS
     return b"".join([_FIVE_KEYS, memoryview(data)[1:], msgpack.packb("view"), msgpack.packb(view)])
 
 
@@ -131,8 +131,8 @@ def check_signature(kind: str, data: bytes, name: str) -> None:
         raise ModelError(f"{name}: {'the file is cut short' if cut else f'not a fastsr {kind} file'}")
 
 
-def unseal(kind: str, data: bytes, name: str) -> Unsealed:
-    check_signature(kind, data, name)
+def unseal(kind: str, data: bytes | memoryview, name: str) -> Unsealed:
+    check_signature(kind, bytes(data[:64]), name)
     try:
         envelope = _Reader(data).whole()
         check(envelope, {"version": int})

@@ -36,7 +36,7 @@ _ENCODER = {"kind": Choice(*ENCODERS), "vocabularies": {str: list}, "weights": d
 
 class ModelFile(NamedTuple):
     model: Model
-    data: bytes
+    data: bytes | memoryview
     sha256: str  # of the payload, as the file states it, and of the view if there is one
     version: int
 
@@ -70,7 +70,7 @@ def _dump_stage(stage: Stage) -> dict[str, Any]:
     }
 
 
-def load(data: bytes, name: str, widen: bool = True) -> ModelFile:
+def load(data: bytes | memoryview, name: str, widen: bool = True) -> ModelFile:
     """Unless `widen`, the weights stay 16-bit views of `data`, which is all that a parse needs."""
     content, checksum, version, view = unseal("model", data, name)
     try:

@@ -10,7 +10,9 @@ from typing import Any
 from fastsr.engine.features.lexicon import Lexicon
 from fastsr.engine.features.templates import Features
 from fastsr.engine.kernels.dispatch import default_kernel
-from fastsr.engine.networks.encoder import ContextNetwork, Encoder, Encoding
+from fastsr.engine.networks.context import ContextNetwork
+from fastsr.engine.networks.encoder import Encoder, Encoding
+from fastsr.engine.networks.row_scorer import RowScorer
 from fastsr.engine.networks.rows import RowNetwork
 from fastsr.engine.networks.weights import Array, Weights
 from fastsr.engine.pipeline import Pipeline
@@ -134,12 +136,13 @@ class Model:
         if self.dense and stage.projection is not None:
             raise ValueError("a model with an encoder has no dense pass")
         if self.dense and name in TREES:
-            from fastsr.engine.networks.network import DenseNetwork  # SciPy is slow to import.
+            from fastsr.engine.networks.floats import aligned  # NumPy and SciPy are slow to import.
+            from fastsr.engine.networks.network import DenseNetwork
 
-            weights = {name: array.astype("float32") for name, array in stage.weights.items()}
+            weights = {name: aligned(array) for name, array in stage.weights.items()}
             dense = DenseNetwork(stage.design.features, weights, self.kernel)
             return lambda _: dense.scorer()
         rows = RowNetwork(stage.design.features, stage.weights, stage.scale, self.kernel)
         if stage.projection is None:
-            return lambda _: rows.scorer()
+            return lambda _: RowScorer(rows)
         return ContextNetwork(rows, stage.projection, self._encoder.precise).scorer

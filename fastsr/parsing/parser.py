@@ -130,7 +130,8 @@ class Parser:
         return f"<fastsr.Parser {name} beam={self._beam} threads={self._threads}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._name or self._file.data, self._file.sha256, self._beam, self._threads)
+        source = self._name or bytes(self._file.data)
+        return _restore, (source, self._file.sha256, self._beam, self._threads)
 
     def _sentences(self, text: str) -> Iterator[Tokens]:
         return cut_to_fit(self._tokenizer.stream([text]), longest_sentence(self._beam))

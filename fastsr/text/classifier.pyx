@@ -6,7 +6,7 @@ Saved models depend on the hash function, and on the order of the features that 
 cimport cython
 from libc.math cimport exp, sqrt
 
-import numpy as np
+from array import array
 
 cdef enum:
     PRIOR = 2 * UNIT  # for the answer that the rules expect, which so holds where training showed nothing
@@ -54,7 +54,7 @@ cdef class Learner(Classifier):
     def __init__(self, int bits, uint64_t seed, double dropout, double caution=1):
         """A false yes costs `caution` times as much as a false no."""
         self.mask, self.random, self.truth = (1 << bits) - 1, seed, b""
-        self.values, self.squares = np.zeros((2, 1 << bits), np.float32)
+        self.values, self.squares = [array("f", [0]) * (1 << bits) for _ in range(2)]
         self.dropout, self.caution = dropout, caution
 
     cdef bint decide(self, const Features* features, bint expected, Py_ssize_t place) noexcept:
@@ -81,7 +81,7 @@ cdef class Learner(Classifier):
 
     def rounded(self):
         """Return the weights of a `Classifier`."""
-        return (np.asarray(self.values) * UNIT).round().clip(-127, 127).astype(np.int8).tobytes()
+        return array("b", [max(-127, min(round(value * UNIT), 127)) for value in self.values.base]).tobytes()
 
 
 @cython.final

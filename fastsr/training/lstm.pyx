@@ -19,7 +19,7 @@ from fastsr.engine.kernels.learning cimport back_through_lstm_cell, exponentiate
 
 import numpy as np
 
-from fastsr.engine.memory import aligned_zeros
+from fastsr.engine.networks.floats import aligned_zeros
 
 cdef enum:
     LEAST_TILED_UNITS = 32

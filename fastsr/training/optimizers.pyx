@@ -11,7 +11,7 @@ from fastsr.engine.networks.network cimport Activations, DenseNetwork
 
 import numpy as np
 
-from fastsr.engine.memory import aligned_zeros
+from fastsr.engine.networks.floats import aligned_zeros
 from fastsr.engine.networks.weights import EMBEDDING
 
 cdef enum:

@@ -10,9 +10,9 @@ import numpy as np
 
 from fastsr import limits
 from fastsr.engine.features.lexicon import RESERVED_SYMBOLS
-from fastsr.engine.memory import padded
+from fastsr.engine.networks.floats import aligned, hidden_scale, in_bytes
 from fastsr.engine.networks.network import DenseNetwork
-from fastsr.engine.networks.weights import EMBEDDING, Array, Weights, hidden_scale, in_bytes, shapes
+from fastsr.engine.networks.weights import EMBEDDING, Array, Weights, shapes
 from fastsr.engine.system import Oracle
 from fastsr.errors import FastsrError, InputError
 from fastsr.model.layers import TREES
@@ -85,8 +85,7 @@ class StageTrainer:
         """`added` lists, by array, the rows of the labels that fine-tuning has added."""
         self.layer, self.design, self.reads, self.recipe = layer, design, reads, recipe
         self.oracle, self.speller, self.units = oracle, speller, len(weights["hidden"])
-        aligned = {name: padded(array, array.shape, np.float32) for name, array in weights.items()}
-        network = DenseNetwork(design.features, aligned)
+        network = DenseNetwork(design.features, {name: aligned(array) for name, array in weights.items()})
         self.optimizer = OPTIMIZERS[recipe.optimizer](network, recipe)
         # Averaged SGD keeps its mean by counting its own steps, so those must stand.
         hasty = added if added and recipe.optimizer == "adam" else {}

@@ -59,8 +59,8 @@ def test_parsing_imports_nothing_heavy(toy_model):
     command = [sys.executable, "-X", "importtime", "-m", "fastsr", "parse", toy_model]
     log = subprocess.run(command, input="Hello.", capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "numpy" in imported
-    assert not imported & {"scipy", "tqdm", "torch", "spacy", "nltk", "dask", "fastsr.training"}
+    assert "msgpack" in imported
+    assert not imported & {"numpy", "scipy", "tqdm", "torch", "spacy", "nltk", "dask", "fastsr.training"}
 
 
 def test_head_ends_it_quietly(spawn, toy_model, big):

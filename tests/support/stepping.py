@@ -8,7 +8,8 @@ import numpy as np
 from fastsr import Parser
 from fastsr.engine.configuration import Configuration
 from fastsr.engine.features.lexicon import Lexicon
-from fastsr.engine.networks.weights import EMBEDDING, hidden_scale
+from fastsr.engine.networks.floats import hidden_scale
+from fastsr.engine.networks.weights import EMBEDDING
 from fastsr.engine.systems.grammar import Grammar, Group
 from fastsr.engine.systems.shift_reduce import ShiftReduce
 from fastsr.trees.binarize import Category, binarize
@@ -133,6 +134,7 @@ def feature_symbols(design, configuration, symbols):
 
 def forward(design, weights, features, legal):
     """Return the hidden layer, and the log-probabilities of the legal actions."""
+    weights = {name: np.asarray(array) for name, array in weights.items()}
     rows = [weights[EMBEDDING + table][i] for table, i in zip(design.features.tables, features, strict=True)]
     inputs = np.concatenate(rows, dtype=np.float64)
     hidden = np.maximum(weights["hidden"] @ inputs + weights["hidden_bias"][0], 0)

@@ -32,10 +32,11 @@ cdef class Lexicon:
     cdef int tag, xpos, morph  # columns, or -1
     cdef int[::1] spelled, attribute_columns
     cdef list owners
-    cdef uint64_t[::1] recent_keys       # a direct-mapped cache of words; the GIL guards it
-    cdef int32_t[:, ::1] recent_symbols  # per word: its spelled columns
+    cdef uint64_t* recent_keys    # a direct-mapped cache of words; the GIL guards it
+    cdef int32_t* recent_symbols  # per word: its spelled columns
 
     cpdef int column(self, str field)
     cdef Field index(self, list keys, list symbols) except *
     cdef int encode_words(self, Tokens tokens, int32_t* symbols) except -1
+    cdef int32_t[::1] symbols_of(self, Tokens tokens)
     cdef int encode_tags(self, Tokens tokens, int32_t* symbols, bint bare_is_missing) except -1

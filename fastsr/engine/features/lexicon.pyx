@@ -12,12 +12,12 @@ from fastsr.engine.features.spelling cimport (
     BEGINNING, ENDING, PREFIX, SUFFIX, Text, Word, is_plain, read_plain, read_word, spell
 )
 from fastsr.engine.kernels.platform cimport prefetch
-from fastsr.engine.memory cimport Buffer
+from fastsr.engine.memory cimport Buffer, lines
 from fastsr.trees.sentence cimport (
     Letters, Tokens, find_letters, hash_letters, letters_of, mixed, word_at, word_count
 )
 
-import numpy as np
+from array import array
 
 from fastsr.engine.features.spelling import SPELLINGS
 
@@ -133,10 +133,9 @@ cdef class Lexicon:
                 attributes[field.removeprefix(ATTRIBUTE)] = column
             elif field not in ("tag", "xpos", "morph"):
                 raise ValueError(f"{field!r} is not a field of a token")
-        self.spelled = np.array(spelled, np.intc)
-        self.recent_keys = np.zeros(RECENT_WORDS, np.uint64)
-        self.recent_symbols = np.zeros((RECENT_WORDS, len(spelled) + 1), np.int32)
-        self.attribute_columns = np.array(list(attributes.values()), np.intc)
+        self.spelled, self.attribute_columns = array("i", spelled), array("i", attributes.values())
+        self.recent_keys = <uint64_t*>lines(RECENT_WORDS * sizeof(uint64_t), self.owners)
+        self.recent_symbols = <int32_t*>lines(RECENT_WORDS * len(spelled) * sizeof(int32_t), self.owners)
         self.attributes = self.index(list(attributes), list(attributes.values()))
 
     cpdef int column(self, str field):
@@ -175,9 +174,9 @@ cdef class Lexicon:
                     find_letters(tokens, token + i, &letters)
                     keys[i] = hash_letters(letters)
                     prefetch(&self.recent_keys[keys[i] % RECENT_WORDS])
-                    prefetch(&self.recent_symbols[keys[i] % RECENT_WORDS, 0])
+                    prefetch(self.recent_symbols + keys[i] % RECENT_WORDS * fields)
             key = keys[token % HASHED_AHEAD]
-            recent = &self.recent_symbols[key % RECENT_WORDS, 0]
+            recent = self.recent_symbols + key % RECENT_WORDS * fields
             if self.recent_keys[key % RECENT_WORDS] != key:
                 was_quoted = quoted
                 find_letters(tokens, token, &letters)
@@ -244,15 +243,19 @@ cdef class Lexicon:
         read_word(word, &spelled, &quoted)
         return column >= 0 and symbol_of(&spelled, &self.table[column]) != UNKNOWN
 
+    cdef int32_t[::1] symbols_of(self, Tokens tokens):
+        """Return a sentence's rows of symbols, end to end. A tag that is not given is ABSENT."""
+        cdef int32_t[::1] symbols = array("i", [ABSENT]) * (word_count(tokens) * max(self.columns, 1))
+        cdef Py_ssize_t i
+        if word_count(tokens):
+            self.encode_words(tokens, &symbols[0])
+            self.encode_tags(tokens, &symbols[0], False)
+        for i in range(symbols.shape[0]):
+            symbols[i] = max(symbols[i], <int32_t>ABSENT)
+        return symbols
+
     def encode(self, sentences):
-        """Return the symbols of all the sentences as one matrix. A tag that is not given is ABSENT."""
-        cdef Tokens tokens
-        cdef Py_ssize_t row = 0
-        matrix = np.zeros((sum([len(tokens) for tokens in sentences]), max(self.columns, 1)), np.int32)
-        cdef int32_t[:, ::1] symbols = matrix
-        for tokens in sentences:
-            if word_count(tokens):
-                self.encode_words(tokens, &symbols[row, 0])
-                self.encode_tags(tokens, &symbols[row, 0], False)
-                row += word_count(tokens)
-        return np.maximum(matrix, ABSENT, out=matrix)
+        """Return the symbols of all the sentences as one matrix."""
+        import numpy as np
+
+        return np.concatenate([self.symbols_of(tokens) for tokens in sentences]).reshape(-1, max(self.columns, 1))

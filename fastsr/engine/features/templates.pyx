@@ -14,8 +14,8 @@ from fastsr.engine.state cimport Atoms, Input
 from fastsr.engine.system cimport TransitionSystem
 
 import re
-
-import numpy as np
+from array import array
+from itertools import accumulate
 
 CONTEXT = "context"
 TEMPLATE = re.compile(r"([\w.]+)([+-]\d)?:(.+)", re.DOTALL)
@@ -50,11 +50,11 @@ cdef class Features:
             self.tables.append(table)
             self.sizes[table] = size
         self.count, self.positions, self.categories = len(self.templates), len(positions), len(categories)
-        self.token_atom = np.array([system.token_addresses.index(name) for name in positions], np.int32)
-        self.first = np.cumsum([0, *map(len, positions.values())], dtype=np.int32)
-        self.offset = np.array([offset for _, offset, _ in reads], np.int32)
-        self.column = np.array([lexicon.column(field) for _, _, field in reads], np.int32)
-        self.category_atom = np.array(list(map(list(system.category_addresses).index, categories)), np.int32)
+        self.token_atom = array("i", map(system.token_addresses.index, positions))
+        self.first = array("i", accumulate(map(len, positions.values()), initial=0))
+        self.offset = array("i", [offset for _, offset, _ in reads])
+        self.column = array("i", [lexicon.column(field) for _, _, field in reads])
+        self.category_atom = array("i", map(list(system.category_addresses).index, categories))
 
     cdef void extract(self, const Atoms* atoms, const Input* sentence, int32_t* symbols) noexcept nogil:
         cdef int position, feature, token

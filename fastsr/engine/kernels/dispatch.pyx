@@ -11,6 +11,7 @@ cdef extern from "kernels.h":
 
 cdef extern from "halves.h" nogil:
     void widen_halves(float*, const char*, size_t)
+    bint halves_are_finite(const char*, size_t)
     void find_bounds(float*, int16_t*, const char*, size_t, int)
     void halves_to_bytes(uint8_t*, const char*, const float*, int)
     float weights_to_bytes(int8_t*, int32_t*, const float*, int)
@@ -35,6 +36,10 @@ cdef const Kernels* kernels_named(str name) except NULL:
     if name not in usable:
         raise ValueError(f"no kernel is named {name!r}")
     return &kernel_sets[<int>usable[name]]
+
+
+def are_finite(const unsigned char[::1] halves):
+    return not halves.shape[0] or halves_are_finite(<const char*>&halves[0], halves.shape[0] // 2)
 
 
 cdef void widen(float* out, const char* halves, size_t count) noexcept nogil:

@@ -31,6 +31,16 @@ static void widen_halves(float *__restrict out, const char *__restrict halves, s
     for (size_t i = 0; i < count; i++) out[i] = widened_half(bits_at(halves, i));
 }
 
+/* Past an infinity lie only NaNs. */
+static int halves_are_finite(const char *halves, size_t count) {
+    int16_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        int16_t size = (int16_t)(bits_at(halves, i) & 0x7FFF);
+        largest = size > largest ? size : largest;
+    }
+    return largest < 0x7C00;
+}
+
 static void find_bounds(float *bounds, int16_t *__restrict largest, const char *__restrict halves, size_t rows, int width) {
     for (int i = 0; i < width; i++) largest[i] = 0;
     for (size_t row = 0; row < rows; row++, halves += 2 * width)

@@ -20,8 +20,6 @@
 #define count_ones(bits) __builtin_popcount(bits)
 #define lowest_one(bits) __builtin_ctzll(bits)
 
-static inline uint8_t load_flag(const uint8_t *flag) { return __atomic_load_n(flag, __ATOMIC_ACQUIRE); }
-static inline void store_flag(uint8_t *flag, uint8_t value) { __atomic_store_n(flag, value, __ATOMIC_RELEASE); }
 static inline int load_count(const int *count) { return __atomic_load_n(count, __ATOMIC_ACQUIRE); }
 static inline void store_count(int *count, int value) { __atomic_store_n(count, value, __ATOMIC_RELEASE); }
 static inline int add_to_count(int *count, int more) { return __atomic_add_fetch(count, more, __ATOMIC_ACQ_REL); }
@@ -45,17 +43,6 @@ static inline int lowest_one(uint64_t bits) {
     unsigned long index;
     _BitScanForward64(&index, bits);
     return (int)index;
-}
-
-static inline uint8_t load_flag(const uint8_t *flag) {
-    uint8_t value = *(const volatile uint8_t *)flag;
-    order_memory();
-    return value;
-}
-
-static inline void store_flag(uint8_t *flag, uint8_t value) {
-    order_memory();
-    *(volatile uint8_t *)flag = value;
 }
 
 static inline int load_count(const int *count) {
@@ -87,6 +74,20 @@ __declspec(dllimport) int __stdcall SwitchToThread(void); /* Declared here, sinc
 #include <sched.h>
 #define yield_processor() sched_yield()
 #endif
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+/* Memory that is read at random is quicker in huge pages, which Linux may give only to those who ask. */
+static inline void prefer_huge_pages(char *start, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const size_t skip = -(uintptr_t)start % 4096;
+    if (size >= 1 << 22) madvise(start + skip, size - skip, MADV_HUGEPAGE);
+#else
+    (void)start, (void)size;
+#endif
+}
 
 static inline int32_t four_bytes(const void *bytes) {
     int32_t value;

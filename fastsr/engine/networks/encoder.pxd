@@ -5,6 +5,8 @@ from fastsr.engine.kernels.dispatch cimport Kernels, Matrix
 from fastsr.engine.memory cimport Buffer
 from fastsr.engine.state cimport Input
 
+cdef enum:
+    CACHED_TOKENS = 128  # by a scorer, for each position. Batches start at multiples of this.
 
 # In a precise encoder, further products make up for rounding. Any other has only the first.
 cdef struct Terms:
@@ -33,6 +35,12 @@ cdef struct Known:
     uint64_t word
     uint64_t block  # the last that read it
     int credit      # how many other words it will turn away
+
+
+cdef Terms pack(
+    const char* halves, size_t rows, size_t width, int outputs, const char* bias, const float* steps, float one,
+    bint precise, list owners,
+) except *
 
 
 @cython.final

@@ -2,13 +2,11 @@
 
 Many sentences are read in step, so that each weight is loaded once for many words. Sums are exact and every
 scale is fixed, so a word's state depends on its own sentence alone.
-
-The states give the rows that `paper` and `fast` look up in tables. The rest of a parse is the same.
 """
 
 cimport cython
 from libc.math cimport rintf
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
@@ -18,23 +16,18 @@ from fastsr.engine.kernels.dispatch cimport (
     quantize, to_bytes, widen,
 )
 from fastsr.engine.kernels.platform cimport prefetch
-from fastsr.engine.memory cimport Buffer, halves, lines
-from fastsr.engine.networks.rows cimport RowNetwork, RowScorer
+from fastsr.engine.memory cimport Buffer, address, lines
 from fastsr.engine.search cimport check_interrupt
 from fastsr.engine.state cimport Input, make_input
 from fastsr.trees.sentence cimport mixed
 
-import numpy as np
-
-from fastsr.engine.networks.weights import EMBEDDING, lstm_names
+from fastsr.engine.networks.weights import EMBEDDING, half_bytes, lstm_names
 
 cdef enum:
     LANES = 32           # sentences that are read in step
     BLOCK = 96           # words whose inputs are multiplied together; at least LANES
     KNOWN_WORDS = 2048   # in the cache of the first layer
     MOST_CREDIT = 3
-    ROW_BLOCK = 32       # words whose rows are made together
-    CACHED_TOKENS = 128  # a multiple of that
     FORMAT_1_STEPS = 512  # to which the first release rounded embeddings
     WORDS_BETWEEN_SIGNAL_CHECKS = 20000
 
@@ -64,15 +57,15 @@ cdef void set_output(Matrix* matrix, size_t output, float* row, float bias, floa
 
 
 cdef Terms pack(
-    weights, int outputs, bias, const float* steps, float one, bint precise, list owners
+    const char* halves, size_t rows, size_t width, int outputs, const char* bias, const float* steps, float one,
+    bint precise, list owners,
 ) except *:
-    """Quantize outputs x inputs weights, for outputs in which `one` is 1.
+    """Quantize a row of weights for each of the first outputs, in which `one` is 1.
 
     An input of 1 is `steps` bytes from zero, or without them, STATE_ONE.
     """
     cdef list scratch = []
-    cdef size_t i, o, width = weights.shape[1], inputs = (width + INPUT_BLOCK - 1) & -INPUT_BLOCK
-    cdef const char* values = halves(weights, scratch)
+    cdef size_t i, o, inputs = (width + INPUT_BLOCK - 1) & -INPUT_BLOCK
     cdef float* row = <float*>lines(inputs * sizeof(float), scratch)
     cdef float* biases = <float*>lines(outputs * sizeof(float), scratch)
     cdef Matrix main = zero_matrix(inputs, outputs, NULL, owners)
@@ -80,10 +73,10 @@ cdef Terms pack(
     if precise:
         terms.residue = zero_matrix(inputs, outputs, NULL, owners)
         terms.fine = zero_matrix(inputs, outputs, main.weights, owners)
-    if bias is not None:
-        widen(biases, halves(bias, scratch), outputs)
-    for o in range(<size_t>len(weights)):
-        widen(row, values + 2 * o * width, width)
+    if bias != NULL:
+        widen(biases, bias, outputs)
+    for o in range(rows):
+        widen(row, halves + 2 * o * width, width)
         if steps != NULL:
             for i in range(width):
                 row[i] *= <float>STATE_ONE / steps[i]
@@ -128,6 +121,7 @@ cdef class Encoder:
         self.kernels, self.precise, self.owners = kernels_named(kernel), precise, []
         self.fields, self.columns, self.layers = len(fields), lexicon.columns, len(names) // 2
         self.units = weights[f"{names[0]}.recurrent"].shape[1]
+        cdef int gates = 4 * self.units
         self.lookups = <Lookup*>lines(len(fields) * sizeof(Lookup), self.owners)
         self.steps = <float*>lines(inputs * sizeof(float), self.owners)
         self.directions = <Direction*>lines(len(names) * sizeof(Direction), self.owners)
@@ -136,19 +130,24 @@ cdef class Encoder:
         cdef int16_t* scratch = <int16_t*>lines(inputs * sizeof(int16_t), self.owners)
         for i, field in enumerate(fields):
             table = weights[EMBEDDING + field]
-            self.lookups[i] = Lookup(halves(table, self.owners), lexicon.column(field), table.shape[1])
+            halves = address(half_bytes(table), self.owners)
+            self.lookups[i] = Lookup(halves, lexicon.column(field), table.shape[1])
             column_bounds(self.steps + start, scratch, self.lookups[i].table, len(table), table.shape[1])
             start += self.lookups[i].width
         for i in range(inputs):
             self.steps[i] = <float>STATE_ONE / self.steps[i]
         for i, name in enumerate(names):
+            stored = []
+            input, recurrent, bias = [weights[f"{name}.{part}"] for part in ("input", "recurrent", "bias")]
             self.directions[i] = Direction(
                 pack(
-                    weights[f"{name}.input"], 4 * self.units, weights[f"{name}.bias"],
-                    self.steps if i < 2 else NULL, GATE_ONE, precise, self.owners,
+                    address(half_bytes(input), stored), gates, input.shape[1], gates,
+                    address(half_bytes(bias), stored), self.steps if i < 2 else NULL, GATE_ONE, precise,
+                    self.owners,
                 ),
                 pack(
-                    weights[f"{name}.recurrent"], 4 * self.units, None, NULL, GATE_ONE, precise, self.owners
+                    address(half_bytes(recurrent), stored), gates, self.units, gates, NULL, NULL, GATE_ONE,
+                    precise, self.owners,
                 ),
                 i % 2,
             )
@@ -375,6 +374,8 @@ cdef class Encoding:
 
     def encode(self, int32_t[:, ::1] symbols, lengths=None):
         """Return the states of a sentence, or of several that lie end to end, as floats."""
+        import numpy as np
+
         cdef Buffer memory = Buffer()
         cdef size_t count = 0, tokens = 0
         cdef bint cancelled = False
@@ -393,60 +394,3 @@ cdef class Encoding:
             fine = np.frombuffer(self.fine_states.data[:size], np.uint8).astype(np.float32)
             states += (fine - ZERO_BYTE) / FINE_STEPS
         return states.reshape(tokens, -1) / STATE_ONE
-
-
-@cython.final
-cdef class ContextNetwork:
-    """A network whose token rows are projections of the encoder's states."""
-
-    cdef RowNetwork network
-    cdef Terms* projections  # per position
-    cdef list owners
-
-    def __init__(self, RowNetwork network, projection, bint precise=False):
-        positions = network.features.positions
-        self.network, self.owners = network, []
-        self.projections = <Terms*>lines(positions * sizeof(Terms), self.owners)
-        for i, weights in enumerate(np.split(projection, positions)):
-            self.projections[i] = pack(
-                weights, network.units, None, NULL, network.scale, precise, self.owners
-            )
-
-    def scorer(self, Encoding encoding):
-        return ContextScorer(self, encoding)
-
-
-cdef class ContextScorer(RowScorer):
-    cdef ContextNetwork context
-    cdef Encoding encoding
-
-    def __init__(self, ContextNetwork context, Encoding encoding):
-        super().__init__(context.network, CACHED_TOKENS)
-        if context.projections.precise != encoding.encoder.precise:
-            raise ValueError("the projections and their encoder differ in precision")
-        self.context, self.encoding = context, encoding
-        encoding.make_room(ROW_BLOCK * self.units)
-
-    cdef int begin(self, const Input* sentence, int width) except -1 nogil:
-        RowScorer.begin(self, sentence, width)
-        self.origin = self.encoding.origin + sentence.token
-        self.readable = sentence.length
-        return 0
-
-    cdef void fill(self, int position, int token, const Input* sentence) noexcept nogil:
-        """Make rows for a block of the batch, which all will soon want, or for a token long since passed."""
-        cdef const Terms* projection = &self.context.projections[position]
-        cdef const uint8_t* states[ROW_BLOCK]
-        cdef const uint8_t* fine[ROW_BLOCK]
-        cdef int64_t origin = self.encoding.origin, first = sentence.token + token, start
-        cdef int i, count = 1, slot = first % CACHED_TOKENS
-        if self.cached[position, slot] < origin + first:
-            first, slot = first & -ROW_BLOCK, slot & -ROW_BLOCK
-            count = <int>min(<int64_t>ROW_BLOCK, <int64_t>self.encoding.tokens - first)
-        for i in range(count):
-            start = (first + i) * projection.main.inputs
-            states[i] = <uint8_t*>self.encoding.states.data + start
-            if projection.precise:
-                fine[i] = <uint8_t*>self.encoding.fine_states.data + start
-            self.cached[position, slot + i] = origin + first + i
-        self.encoding.multiply(&self.rows[position, slot, 0], states, fine, count, projection)

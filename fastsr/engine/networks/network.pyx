@@ -16,8 +16,7 @@ from fastsr.engine.state cimport Atoms, Input
 
 import numpy as np
 
-from fastsr.engine.memory import aligned_zeros
-from fastsr.engine.networks.weights import blocks
+from fastsr.engine.networks.floats import aligned_zeros, blocks
 
 
 @cython.final

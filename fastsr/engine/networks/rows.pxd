@@ -1,11 +1,10 @@
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t, uint64_t
+from libc.stdint cimport int16_t, int32_t
 
 from fastsr.engine.features.templates cimport Features
 from fastsr.engine.kernels.dispatch cimport Kernels
-from fastsr.engine.memory cimport Buffer
-from fastsr.engine.scorer cimport Scorer
-from fastsr.engine.state cimport MAX_ADDRESSES, Atoms, Input
+from fastsr.engine.kernels.platform cimport load_count
+from fastsr.engine.state cimport MAX_ADDRESSES
 
 # The precomputed rows of one embedding table. A symbol has one for every feature that reads it, side by side.
 cdef struct Table:
@@ -50,45 +49,18 @@ cdef class RowNetwork:
     cdef int16_t* pool    # rows in order of first use, so that memory follows the words that were met
     cdef int capacity
     cdef readonly int used
-    cdef int16_t[::1] bias
+    cdef int16_t* bias
     cdef const void* output  # units x padded_actions
     cdef readonly int output_bytes
-    cdef int32_t[::1] output_bias
+    cdef int32_t* output_bias
     cdef list owners
 
-    cdef void divide(self)
+    cdef int read_hidden(self, dict weights) except -1
+    cdef int read_output(self, dict weights) except -1
+    cdef int divide(self) except -1
     cdef void fold(self, const Table* table, const int32_t* symbols, int count, int stride) noexcept nogil
     cdef void fold_group(self, const Table* table, const int32_t* symbols, int count) noexcept nogil
 
 
-# How far the rows of the coming words have been prefetched.
-cdef struct Fetch:
-    int token, table
-    const int16_t* line
-    const int16_t* end
-
-
-cdef class RowScorer(Scorer):
-    cdef RowNetwork network
-    cdef Features features
-    cdef int units
-    cdef int slots                 # a power of two
-    cdef int16_t[:, :, ::1] rows   # per position: a direct-mapped cache by token, then the row of NO_TOKEN
-    cdef int64_t[:, ::1] cached    # which token each holds, counted over all sentences
-    cdef int64_t origin            # this sentence's first, in that count
-    cdef int length                # this sentence's
-    cdef unsigned readable         # Tokens from here on have the row of NO_TOKEN.
-    cdef int16_t[:, ::1] deep_sums  # a direct-mapped cache of the bias plus the deep part
-    cdef uint64_t[::1] deep_keys
-    cdef uint64_t salt             # of this sentence's keys
-    cdef Buffer addends, memos
-    cdef int memo_mask
-    cdef size_t memo_size
-    cdef Fetch fetched
-    cdef int horizon               # the token at which prefetching stops for now
-
-    cdef void fill(self, int position, int token, const Input* sentence) noexcept nogil
-    cdef void fetch(self, const Input* sentence) noexcept nogil
-    cdef void add_part(
-        self, int16_t* out, const int16_t* start, const Part* part, const Atoms* atoms, const Input* sentence
-    ) noexcept nogil
+cdef inline const int16_t* row_of(const Source* source, int symbol, size_t units) noexcept nogil:
+    return source.rows + load_count(source.places + symbol) * units

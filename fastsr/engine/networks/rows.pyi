@@ -2,7 +2,6 @@ from typing import final
 
 from fastsr.engine.features.templates import Features
 from fastsr.engine.networks.weights import Weights
-from fastsr.engine.scorer import Scorer
 
 @final
 class RowNetwork:
@@ -12,4 +11,3 @@ class RowNetwork:
     used: int
     output_bytes: int
     def __init__(self, features: Features, weights: Weights, scale: float, kernel: str) -> None: ...
-    def scorer(self) -> Scorer: ...

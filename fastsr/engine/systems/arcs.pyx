@@ -13,7 +13,7 @@ from fastsr.engine.state cimport (
 from fastsr.engine.system cimport LENGTH_BUCKETS, Oracle, TransitionSystem
 from fastsr.trees.sentence cimport Tokens
 
-import numpy as np
+from array import array
 
 from fastsr.trees.dependency import DependencyTree
 from fastsr.trees.projectivize import lower
@@ -63,9 +63,7 @@ cdef class ArcSystem(TransitionSystem):
         self.root = self.right + len(self.relations)
         self.actions = self.root + len(self.root_relations)
         self.names = [label for label, _ in self.relations + self.root_relations]
-        self.lifted = np.array(
-            [mark is not None for _, mark in self.relations + self.root_relations], np.int32
-        )
+        self.lifted = array("i", [mark is not None for _, mark in self.relations + self.root_relations])
         self.lowering = [
             (label, None if mark in childless else mark)
             for label, mark in self.relations + self.root_relations
@@ -80,7 +78,7 @@ cdef class ArcSystem(TransitionSystem):
         ]
         if all(roles):
             raise ValueError("the labels could leave a state with no legal action")
-        self.roles, self.limited = np.array(roles, np.int32), np.flatnonzero(roles).astype(np.int32)
+        self.roles, self.limited = array("i", roles), array("i", [i for i, role in enumerate(roles) if role])
 
         tokens, self.category_addresses = [], {}
         for item in ("s0", "s1", "q0"):
@@ -201,6 +199,8 @@ cdef class ArcOracle(Oracle):
 
     def encode(self, arcs, int length):
         """Tabulate a projective tree, given as each token's (head from 1, relation)."""
+        import numpy as np
+
         table = np.full((length, COLUMNS), NO_TOKEN, np.int32)
         cdef int32_t[:, ::1] gold = table
         cdef int token, governor

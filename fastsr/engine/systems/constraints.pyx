@@ -5,7 +5,8 @@ from libc.stdint cimport uint8_t
 from fastsr.engine.memory cimport Buffer
 from fastsr.engine.state cimport Span
 
-import numpy as np
+from array import array
+from itertools import accumulate
 
 from fastsr.errors import InputError
 
@@ -26,14 +27,14 @@ cdef class SpanConstraints:
         self.spans, self.masks = Buffer(), {}
         cdef Span* table = <Span*>self.spans.reserve(len(spans) * sizeof(Span))
         cdef const uint8_t[::1] mask
-        first, self.reach = np.zeros(length + 2, np.int32), np.zeros(length, np.int32)
+        first, self.reach = [0] * (length + 2), array("i", [0]) * length
         for i, (start, end) in enumerate(sorted(spans, key=lambda span: (span[1], -span[0]))):
             kind = (frozenset(spans[start, end]), end - start == 1, end - start == length)
             if kind not in self.masks:
-                self.masks[kind] = np.array(system.grammar.builders(*kind), np.uint8)
+                self.masks[kind] = bytes(system.grammar.builders(*kind))
             mask = self.masks[kind]
             table[i].start, table[i].end, table[i].allowed = start, end, &mask[0]
             first[end + 1] += 1
             self.reach[start] = end
-        self.first = first.cumsum(dtype=np.int32)
+        self.first = array("i", accumulate(first))
         self.view.spans, self.view.first, self.view.reach = table, &self.first[0], &self.reach[0]

@@ -12,7 +12,7 @@ from fastsr.engine.state cimport (
 from fastsr.engine.system cimport LENGTH_BUCKETS, Oracle, TransitionSystem
 from fastsr.trees.sentence cimport Tokens
 
-import numpy as np
+from array import array
 
 # The token addresses, and then the categories.
 cdef enum:
@@ -62,7 +62,7 @@ cdef class Functions(TransitionSystem):
         for action, (label, _) in enumerate(self.choices, 1):
             starts.setdefault(label, action)
         self.names = [None, *starts]
-        self.first = np.array([0, *starts.values(), self.actions], np.int32)
+        self.first = array("i", [0, *starts.values(), self.actions])
         self.token_addresses = ("p", "p.first", "p.last", "p.parent", "p.child")
         self.category_addresses = {
             **{f"{phrase}:label": ("label", len(self.names)) for phrase in ("p", "p.child", "p.right")},
@@ -149,7 +149,7 @@ cdef class FunctionOracle(Oracle):
         table = [len(phrases)]
         for label, start, end, head, _ in phrases:
             table += (self.labels.get(label, 0), start, end, head)
-        return np.array(table + [self.actions.get((row[0], row[4]), -1) for row in phrases], np.int32)
+        return array("i", table + [self.actions.get((row[0], row[4]), -1) for row in phrases])
 
     cdef void present(self, const int32_t* gold, Input* sentence) noexcept nogil:
         sentence.phrase_count, sentence.phrases = gold[0], <const Phrase*>(gold + 1)

@@ -12,7 +12,7 @@ from fastsr.engine.state cimport Actions, Atoms, Input, State, add_actions
 from fastsr.engine.system cimport TransitionSystem
 from fastsr.trees.sentence cimport Letters, Tokens, find_letters, hash_letters, letters_of, mixed, word_at
 
-import numpy as np
+from array import array
 
 CASES = {"lower": str.lower, "same": str, "title": str.capitalize, "upper": str.upper}
 
@@ -51,7 +51,7 @@ cdef int32_t[::1] shorter_affixes(list affixes, bint ending):
         while shorter and shorter not in symbols:
             shorter = shorter[1:] if ending else shorter[:len(shorter) - 1]
         links.append(symbols[shorter] if shorter else UNKNOWN)
-    return np.array(links, np.int32)
+    return array("i", links)
 
 
 cdef class KnownLemmas:
@@ -121,8 +121,8 @@ cdef class Lemmas(TransitionSystem):
             {affix: symbol for symbol, affix in enumerate(affixes, RESERVED)} | {"": UNKNOWN}
             for affixes in (beginnings, endings)
         ]
-        self.first, self.last = np.zeros((2, RESERVED + len(endings)), np.int32)
-        self.beginning_of = np.zeros(self.actions, np.int32)
+        self.first, self.last = [array("i", [0]) * (RESERVED + len(endings)) for _ in range(2)]
+        self.beginning_of = array("i", [0]) * self.actions
         for action, (_, beginning, _, ending, _) in enumerate(self.edits):
             if beginning not in beginning_symbol or ending not in ending_symbol:
                 raise ValueError("an edit replaces something that has no symbol")

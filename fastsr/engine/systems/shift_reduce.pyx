@@ -16,7 +16,8 @@ from fastsr.engine.system cimport LENGTH_BUCKETS, TransitionSystem
 from fastsr.trees.flat cimport FlatTree
 from fastsr.trees.sentence cimport Tokens
 
-import numpy as np
+from array import array
+from operator import sub
 
 from fastsr.trees.tree import Tree
 
@@ -62,9 +63,9 @@ cdef class ShiftReduce(TransitionSystem):
         self.tag_column = lexicon.column("tag")
         size = self.word_category + (lexicon.sizes["tag"] if self.tag_column >= 0 else 1)
         number = {category: i for i, category in enumerate(grammar.categories, 1)}
-        self.category_of = np.array([number.get(action.category, 0) for action in grammar.actions], np.int32)
-        self.temporary = np.zeros(size, np.uint8)
-        self.left_action, self.right_action = np.full((2, size), -1, np.int32)
+        self.category_of = array("i", [number.get(action.category, 0) for action in grammar.actions])
+        self.temporary = bytearray(size)
+        self.left_action, self.right_action = array("i", [-1]) * size, array("i", [-1]) * size
         for action in range(self.first[SHIFT]):
             self.left_action[self.category_of[action]] = action
         for action in range(self.first[RR_TMP], self.first[GR]):
@@ -77,8 +78,8 @@ cdef class ShiftReduce(TransitionSystem):
                 chains += [names.setdefault(label, len(names)) for label in category.labels]
             starts.append(len(chains))
         self.names = tuple(names)
-        self.chain_start, self.chains = np.array(starts, np.int32), np.array(chains, np.int32)
-        self.longest_chain = np.diff(starts).max()
+        self.chain_start, self.chains = array("i", starts), array("i", chains)
+        self.longest_chain = max(map(sub, starts[1:], starts))
 
         items = ("s0", "s0.l", "s0.r", "s1", "s1.l", "s1.r", "s2", "s3")
         self.token_addresses = (*items, "q0", "s0.first", "s1.first", "s0.last")

@@ -10,8 +10,6 @@ from fastsr.engine.systems.shift_reduce cimport GR, RL_TMP, RR, RR_TMP, SHIFT, S
 from fastsr.engine.state cimport Actions, Input, State, add_actions, add_common
 from fastsr.engine.system cimport Oracle
 
-import numpy as np
-
 # The gold table. Row t describes token t, and also the t-th binary constituent in post-order.
 cdef enum:
     UNARY    # the RU or GR that follows this token's SHIFT
@@ -58,6 +56,8 @@ cdef class StaticOracle(Oracle):
     def encode(self, constituents, int length):
         """Tabulate a binarized tree, which is in post-order."""
         cdef int binary = 0, token, start, end, action
+        import numpy as np
+
         table = np.zeros((length, COLUMNS), np.int32)
         cdef int32_t[:, ::1] gold = table
         gold[:, UNARY] = self.system.first[GR]

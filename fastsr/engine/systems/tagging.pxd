@@ -9,7 +9,7 @@ cdef enum:
 
 cdef class Tagging(TransitionSystem):
     cdef readonly list analyses
-    cdef int32_t[:, ::1] parts         # per analysis, the symbol of each part
+    cdef int32_t[::1] symbols  # per analysis: its row in the lexicon
     cdef int32_t[::1] same_tags_until  # per analysis, the next that differs in more than its attributes
     cdef int columns[PART_COUNT]
     cdef bint has_xpos, has_morph

@@ -10,7 +10,7 @@ from fastsr.engine.state cimport Actions, Atoms, Input, State, add_actions, add_
 from fastsr.engine.system cimport Oracle, TransitionSystem
 from fastsr.trees.sentence cimport Tokens, make_tokens
 
-import numpy as np
+from array import array
 
 # The parts of an analysis. A tagger's lexicon has a column for each, which carries what the input gives.
 PARTS = ("tag", "xpos", "morph")
@@ -29,9 +29,9 @@ cdef class Tagging(TransitionSystem):
         self.analyses, self.actions = list(analyses), len(analyses)
         columns = [lexicon.fields.index(part) for part in PARTS]
         self.columns[0], self.columns[1], self.columns[2] = columns
-        self.parts = np.ascontiguousarray(lexicon.encode([spell_analyses(analyses)])[:, columns])
+        self.symbols = lexicon.symbols_of(spell_analyses(analyses))
         tags = [(tag, xpos) for tag, xpos, _ in analyses]
-        self.same_tags_until = np.arange(1, self.actions + 1, dtype=np.int32)
+        self.same_tags_until = array("i", range(1, self.actions + 1))
         for action in reversed(range(self.actions - 1)):
             if tags[action] == tags[action + 1]:
                 self.same_tags_until[action] = self.same_tags_until[action + 1]
@@ -66,7 +66,7 @@ cdef class Tagging(TransitionSystem):
         """Allow the analyses that agree with what is given; failing that, with as much of it as any does."""
         cdef const int32_t* symbols = sentence.symbols + state.next * sentence.columns
         cdef int given[PART_COUNT]
-        cdef int action, end, part, parts = 0
+        cdef int action, end, own, part, parts = 0
         cdef bint agrees
         for part in range(PART_COUNT):
             given[part] = symbols[self.columns[part]]
@@ -78,7 +78,8 @@ cdef class Tagging(TransitionSystem):
                 end = action + 1 if parts == PART_COUNT else self.same_tags_until[action]
                 agrees = True
                 for part in range(parts):
-                    agrees &= given[part] < RESERVED or given[part] == self.parts[action, part]
+                    own = self.symbols[action * sentence.columns + self.columns[part]]
+                    agrees &= given[part] < RESERVED or given[part] == own
                 if agrees:
                     add_actions(legal, action, end)
                 action = end
@@ -146,6 +147,8 @@ cdef class TaggingOracle(Oracle):
     """Gold is one action per word, or -1 for none. It is best whatever came before, so this is dynamic."""
 
     def encode(self, actions, int length):
+        import numpy as np
+
         return np.array(actions, np.int32).reshape(length, 1)
 
     cdef void best(

@@ -262,6 +262,8 @@ static void try_halves(void) {
         memcpy(halves + 1 + 2 * i, &half, sizeof half);
         require(widened_half(half) == (negative ? -exact : exact), "not the half's value");
     }
+    const uint16_t infinity = 0x7C00 | (trial & 1) << 15;
+    require(halves_are_finite(halves + 1, 2 * WIDTH) && !halves_are_finite((const char *)&infinity, 1), "not finite");
     widen_halves(values, halves + 1, 2 * WIDTH);
     find_bounds(bounds, scratch, halves + 1, 2, WIDTH);
     for (int i = 0; i < WIDTH; i++) steps[i] = STATE_ONE / bounds[i];

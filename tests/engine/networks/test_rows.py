@@ -10,8 +10,9 @@ from stepping import variant, with_random_weights
 
 import fastsr
 from fastsr.engine.kernels.dispatch import AVAILABLE, default_kernel
+from fastsr.engine.networks.floats import in_bytes
+from fastsr.engine.networks.row_scorer import RowScorer
 from fastsr.engine.networks.rows import RowNetwork
-from fastsr.engine.networks.weights import byte_step, in_bytes
 from fastsr.engine.pipeline import Batch, Pipeline
 from fastsr.engine.steps import Product, Side, Step
 from fastsr.trees.sentence import make_tokens
@@ -59,8 +60,8 @@ def test_every_kernel_gives_the_same_trees_and_scores(parser, beam, spread):
 def test_an_output_layer_in_bytes_is_near_the_original_and_survives_the_file(size):
     output = np.random.default_rng(0).uniform(-size, size, (40, 30)).astype(np.float32)
     stored = in_bytes(output).astype(np.float16).astype(np.float64)
-    step = byte_step(stored)
-    assert byte_step(output.astype(np.float64)) is None
+    step = np.abs(stored).max() / 127
+    assert np.array_equal(np.rint(stored / step) * step, stored)
     assert 0.88 * size < 127 * step <= size
     unclipped = np.abs(output) <= 127 * step
     assert np.abs(stored - output)[unclipped].max() <= 0.501 * step
@@ -81,7 +82,7 @@ def test_rows_take_memory_only_for_the_words_that_were_met():
     step = Step(
         stage.design.system,
         stage.design.lexicon,
-        lambda _: network.scorer(),
+        lambda _: RowScorer(network),
         Product.TREE,
         Side.PHRASES,
         tagger,
