@@ -2,6 +2,7 @@
 
 import errno
 import io
+import mmap
 import os
 import select
 import stat
@@ -188,6 +189,12 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
             deque(_within(path, limit), maxlen=0)  # Refuse before the memory is spent.
         data.write(block)
     return data.getvalue()
+
+
+def map_bytes(path: FilePath) -> memoryview:
+    """Return the bytes of a file that will not change, in pages that other processes share."""
+    with ExitStack() as stack:
+        return memoryview(mmap.mmap(open_input(path, stack).fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def file_sha256(path: FilePath) -> str:

@@ -16,7 +16,7 @@ from fastsr.integrations.spacy_attributes import register, store
 from fastsr.integrations.spacy_syntax import annotate, supply_noun_chunks
 from fastsr.model.bundled import model_path, open_model
 from fastsr.model.file import ModelFile, load
-from fastsr.parsing.parser import Parser
+from fastsr.parsing.parser import Parser, runner_of
 from fastsr.trees.sentence import Tokens, make_tokens
 from fastsr.trees.tree import Tree
 
@@ -44,7 +44,7 @@ class Component:
             self._use(Parser(model, beam))
 
     def _use(self, parser: Parser) -> Parser:
-        model = parser._file.model
+        model = runner_of(parser).file.model
         self._annotates = model.is_dependency if self._annotate is None else self._annotate
         if self._annotates and "dependencies" not in model.layers:
             raise InputError('"annotate" needs a model with dependencies; `fastsr models` lists some')
@@ -108,7 +108,7 @@ class Component:
         starts[0] = _STARTS
         if _UNDECIDED in starts or len(doc) == 1:
             offsets, ours = doc.to_array("IDX").tolist(), np.full(len(doc), _CONTINUES)
-            for sentence in islice(self._parser._tokenizer.stream([doc.text]), 1, None):
+            for sentence in islice(runner_of(self._parser).tokenizer.stream([doc.text]), 1, None):
                 assert sentence.spans is not None
                 offset = sentence.base + memoryview(sentence.spans).cast("i")[0]
                 token = bisect_left(offsets, offset)
@@ -121,22 +121,22 @@ class Component:
     # A saved pipeline holds its model, so it parses the same on another machine and under a later release.
 
     def _restore(self, file: ModelFile) -> Self:
-        if self._loaded is None or self._loaded._file.sha256 != file.sha256:
+        if self._loaded is None or runner_of(self._loaded).file.sha256 != file.sha256:
             self._use(Parser._of(file, beam=self._beam))
         return self
 
     def to_bytes(self, *, exclude: Any = ()) -> bytes:
-        return bytes(self._parser._file.data)
+        return bytes(runner_of(self._parser).file.data)
 
     def from_bytes(self, data: bytes, *, exclude: Any = ()) -> Self:
-        return self._restore(load(data, "the serialized pipeline"))
+        return self._restore(load(data, "the serialized pipeline", widen=False))
 
     def to_disk(self, path: str | PathLike[str], *, exclude: Any = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
         self._parser.save(Path(path, _SAVED_MODEL))
 
     def from_disk(self, path: str | PathLike[str], *, exclude: Any = ()) -> Self:
-        return self._restore(open_model(Path(path, _SAVED_MODEL)))
+        return self._restore(open_model(Path(path, _SAVED_MODEL), widen=False))
 
 
 def _column(values: Iterable[str]) -> list[str | None] | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import re
 from os import PathLike
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastsr import limits
 from fastsr.errors import InputError, ModelError
-from fastsr.files.files import peek, read_bytes
+from fastsr.files.files import map_bytes, peek, read_bytes
 from fastsr.model.container import check_signature, signature, with_view
 
 if TYPE_CHECKING:
@@ -56,16 +55,11 @@ def open_model(model: str | PathLike[str], widen: bool = True) -> ModelFile:
     try:
         if os.path.isfile(path):  # Refuse a large file of another kind before reading it all.
             check_signature("model", peek(path), path)
-        data = read_bytes(path, limits.MAX_MODEL_BYTES) if bundled is None else _mapped(path)
+        # A user's own model is copied, since it may be overwritten.
+        data = read_bytes(path, limits.MAX_MODEL_BYTES) if bundled is None else map_bytes(path)
     except InputError as error:
         raise ModelError(str(error)) from None
     return load(with_view(data, bundled.view) if bundled and bundled.view else data, path, widen)
-
-
-def _mapped(path: str) -> memoryview:
-    """Share a file's pages with other processes. A user's own model is copied, since it may be overwritten."""
-    with open(path, "rb") as file:
-        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def names_model(argument: str) -> bool:

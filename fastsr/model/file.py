@@ -18,7 +18,7 @@ from fastsr.model.migration import model_from_format_1
 from fastsr.model.model import Design, Model, Stage, Vocabularies
 from fastsr.model.schema import Choice, check, within
 from fastsr.model.segmenters import SEGMENTERS
-from fastsr.model.systems import SYSTEMS
+from fastsr.model.systems import SYSTEMS, layers_of
 
 _HALF = "<f2"
 _STAGE = {
@@ -139,7 +139,7 @@ def _load_design(content: dict[str, Any]) -> Design:
 
 def _load_stage(name: str, content: dict[str, Any], encoder: LSTMEncoder | None, widen: bool) -> Stage:
     reads = tuple(content["reads"])
-    if name not in SYSTEMS[content["system"]].layers:
+    if name not in layers_of(content["system"]):
         raise ValueError(f"its stage {name!r} has the wrong transition system")
     if reads not in LAYERS[name].reads:
         raise ValueError(f"its stage {name!r} reads the wrong stages")

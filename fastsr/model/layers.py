@@ -10,16 +10,22 @@ class Layer(NamedTuple):
     product: Product
     side: Side | None  # None for that of the tags which it reads
     reads: list[tuple[str, ...]]  # the earlier stages that it may read: a tagger, and then perhaps a tree
+    system: str  # in `SYSTEMS`; others may be able to replace it
+    annotation: str  # the class that reads it off a treebank, as MODULE:CLASS in training/annotations
 
+
+_COLUMNS, _PHRASE_TAGS, _TREE = Product.COLUMNS, Product.PHRASE_TAGS, Product.TREE
 
 # In running order.
 LAYERS = {
-    "tags": Layer(Product.COLUMNS, Side.PHRASES, [()]),
-    "upos": Layer(Product.COLUMNS, Side.ARCS, [(), ("tags",)]),
-    "lemmas": Layer(Product.COLUMNS, None, [("upos",), ("tags",)]),
-    "constituents": Layer(Product.TREE, Side.PHRASES, [("tags",)]),
-    "functions": Layer(Product.PHRASE_TAGS, Side.PHRASES, [("tags", "constituents")]),
-    "dependencies": Layer(Product.TREE, Side.ARCS, [("upos",)]),
+    "tags": Layer(_COLUMNS, Side.PHRASES, [()], "tagging", "tags:LeafTags"),
+    "upos": Layer(_COLUMNS, Side.ARCS, [(), ("tags",)], "tagging", "tags:UniversalTags"),
+    "lemmas": Layer(_COLUMNS, None, [("upos",), ("tags",)], "lemmas", "lemmas:LemmaEdits"),
+    "constituents": Layer(_TREE, Side.PHRASES, [("tags",)], "shift-reduce", "constituents:Constituents"),
+    "functions": Layer(
+        _PHRASE_TAGS, Side.PHRASES, [("tags", "constituents")], "functions", "functions:FunctionTags"
+    ),
+    "dependencies": Layer(_TREE, Side.ARCS, [("upos",)], "arc-hybrid", "dependencies:Dependencies"),
 }
 TREES = tuple(name for name, layer in LAYERS.items() if layer.product == Product.TREE)
 

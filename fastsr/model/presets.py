@@ -55,11 +55,8 @@ class EncoderRecipe:
 
 @dataclass(frozen=True)
 class Preset:
-    recipes: dict[str, Recipe]  # by transition system, or else by layer
+    recipes: dict[str, Recipe]  # by transition system, or else by layer; other layers bring their own
     encoder: EncoderRecipe | None = None
-
-    def recipe(self, layer: str, system: str) -> Recipe:
-        return self.recipes.get(system) or self.recipes[layer]
 
 
 def reads(addresses: str, fields: str) -> tuple[str, ...]:
@@ -83,39 +80,6 @@ TAGGER = Recipe(
     explore_prob=0.5,
     patience=2,
     max_epochs=20,
-)
-
-LEMMAS = Recipe(
-    templates=(*reads("q0", "lower shape suffix2 suffix4 ending beginning tag xpos morph"), "q0-1:tag"),
-    hidden=64,
-    widths={"shape": 8, "beginning": 8, "ending": 24, "lower": 24},
-    learning_rate=0.005,
-    input_dropout=0.15,
-    word_dropout=1.0,
-    patience=2,
-    max_epochs=15,
-)
-
-_PHRASE = (
-    *reads("p p.child p.right", "label"),
-    *reads("p.parent p.above p.left", "choice"),
-    *reads("p", "length place"),
-)
-
-FUNCTIONS = Recipe(
-    templates=(
-        *reads("p p.first p.child p.parent", "lower tag"),
-        *reads("p.first-1 p.last+1", "tag"),
-        *_PHRASE,
-    ),
-    hidden=64,
-    widths={"lower": 24, "length": 8, "place": 8},
-    learning_rate=0.004,
-    input_dropout=0.15,
-    word_dropout=1.0,
-    explore_prob=0.5,
-    patience=2,
-    max_epochs=15,
 )
 
 TABLE_6 = (
@@ -185,7 +149,7 @@ def _row_preset(tagger: Recipe, constituents: Recipe, arcs: Recipe) -> Preset:
     # Only in arc-hybrid does the buffer's front have dependents to look at.
     parsers = {"constituents": constituents, "dependencies": arcs}
     parsers["arc-hybrid"] = replace(arcs, templates=arcs.templates + _FRONT)
-    return Preset({"tagging": tagger, "lemmas": LEMMAS, "functions": FUNCTIONS} | parsers)
+    return Preset({"tagging": tagger} | parsers)
 
 
 ENCODER = EncoderRecipe(
@@ -227,13 +191,6 @@ ACCURATE_ARCS = replace(
     widths={"distance": 8},
 )
 
-ACCURATE_LEMMAS = replace(
-    LEMMAS, templates=reads("q0", "context ending beginning tag xpos morph"), learning_rate=0.003, dropout=0.1
-)
-ACCURATE_FUNCTIONS = replace(
-    FUNCTIONS, templates=(*reads("p p.first p.last", "context"), *_PHRASE), learning_rate=0.002, dropout=0.1
-)
-
 PRESETS = {
     "paper": _row_preset(
         replace(TAGGER, scheduled=False),
@@ -243,13 +200,7 @@ PRESETS = {
     # Half of tagging is the output layer, whose cost follows the number of active units.
     "fast": _row_preset(replace(TAGGER, sparsity=FAST.sparsity), FAST, FAST_ARCS),
     "accurate": Preset(
-        {
-            "tagging": ACCURATE_TAGGER,
-            "lemmas": ACCURATE_LEMMAS,
-            "constituents": ACCURATE,
-            "functions": ACCURATE_FUNCTIONS,
-            "dependencies": ACCURATE_ARCS,
-        },
+        {"tagging": ACCURATE_TAGGER, "constituents": ACCURATE, "dependencies": ACCURATE_ARCS},
         ENCODER,
     ),
 }

@@ -14,6 +14,7 @@ from fastsr.engine.systems.grammar import Grammar
 from fastsr.engine.systems.lemmas import CASES, Lemmas
 from fastsr.engine.systems.shift_reduce import ShiftReduce
 from fastsr.engine.systems.tagging import Tagging, TaggingOracle
+from fastsr.model.layers import LAYERS
 from fastsr.model.schema import Choice, check
 from fastsr.text.morphemes import MARKS, Morphemes
 from fastsr.trees.binarize import Category
@@ -23,12 +24,12 @@ Keys = dict[str, Sequence[Hashable]]
 
 
 class System(NamedTuple):
-    layers: tuple[str, ...]  # that it can annotate
     build: Callable[[Labels, Lexicon], TransitionSystem]  # raises ValueError on bad labels
     oracles: dict[str, Callable[[Any], Oracle]]  # the default first
     # What each action, under "actions", and each row of a table of categories stands for. Fine-tuning finds
     # the old weights by these when new labels have moved them. Rows past the keys keep their order.
     keys: Callable[[Any], Keys]
+    replaces: str | None = None  # the system whose layer it can annotate too
     why_static: str = ""  # ends the message that it has no dynamic oracle
 
 
@@ -112,28 +113,30 @@ def _function_keys(system: Functions) -> Keys:
 
 _PER_WORD: dict[str, Callable[[Any], Oracle]] = {"dynamic": lambda _: TaggingOracle()}
 
-# A layer's default system comes before its others.
 SYSTEMS = {
     "shift-reduce": System(
-        ("constituents",),
         _shift_reduce,
         {"dynamic": shift_reduce_oracle.HeuristicOracle, "static": shift_reduce_oracle.StaticOracle},
         _shift_reduce_keys,
     ),
     "arc-hybrid": System(
-        ("dependencies",),
         partial(_arcs, arc_hybrid.ArcHybrid),
         {"dynamic": arc_hybrid.DynamicOracle, "static": arc_hybrid.StaticOracle},
         _arc_keys,
     ),
     "arc-standard": System(
-        ("dependencies",),
         partial(_arcs, arc_standard.ArcStandard),
         {"static": arc_standard.StaticOracle},
         _arc_keys,
+        "arc-hybrid",
         " here: it is not arc-decomposable, so an action's cost is not a count of the arcs that it loses",
     ),
-    "tagging": System(("tags", "upos"), _tagging, _PER_WORD, _tagging_keys),
-    "lemmas": System(("lemmas",), _lemmas, _PER_WORD, lambda system: {"actions": system.edits}),
-    "functions": System(("functions",), _functions, {"dynamic": FunctionOracle}, _function_keys),
+    "tagging": System(_tagging, _PER_WORD, _tagging_keys),
+    "lemmas": System(_lemmas, _PER_WORD, lambda system: {"actions": system.edits}),
+    "functions": System(_functions, {"dynamic": FunctionOracle}, _function_keys),
 }
+
+
+def layers_of(system: str) -> list[str]:
+    """List the layers that a system can annotate."""
+    return [name for name, layer in LAYERS.items() if layer.system in (system, SYSTEMS[system].replaces)]

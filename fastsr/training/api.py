@@ -14,7 +14,7 @@ from fastsr.model.bundled import model_path, open_model
 from fastsr.model.file import ModelFile, dump, load
 from fastsr.model.layers import LAYERS
 from fastsr.model.presets import PRESETS
-from fastsr.parsing.parser import Parser
+from fastsr.parsing.parser import Parser, runner_of
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.epochs import Run
 from fastsr.training.job import Job
@@ -56,7 +56,7 @@ def train(
     """
     started, hyperparameters = time.monotonic(), check_hyperparameters(hyperparameters)
     if isinstance(init, Parser):  # It keeps its weights in 16 bits.
-        start: ModelFile | None = load(init._file.data, "the parser")
+        start: ModelFile | None = load(runner_of(init).file.data, "the parser")
     else:
         start = None if init is None else open_model(init)
     preset = choose_preset(preset, hyperparameters, start and start.model, vectors is not None)
@@ -86,7 +86,7 @@ def train(
         job.vectors = read_vectors(vectors, encoding)
     model = job.train(Run(seed, threads, progress, checkpoint))
     del job
-    parser = Parser._of(load(dump(model), "the trained model"))
+    parser = Parser._of(load(dump(model), "the trained model", widen=False))
     if output is not None:
         parser.save(output)
         checkpoint.remove()

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastsr.engine.pipeline import Batch, Pipeline
 from fastsr.model.model import Model
-from fastsr.training.annotations import ANNOTATIONS
+from fastsr.training.annotations import annotation_of
 from fastsr.training.treebank import Example, tokens_of
 from fastsr.trees.sentence import Tokens, make_tokens
 
@@ -34,7 +34,7 @@ class Dev:
         found: dict[str, float] = {}
         layers = list(layers)
         for kind in reversed(METRICS):
-            own = [layer for layer in layers if kind in ANNOTATIONS[layer].carriers and layer not in found]
+            own = [layer for layer in layers if kind in annotation_of(layer).carriers and layer not in found]
             gold = [tree for example in self.examples if (tree := example.gold(kind)) is not None]
             if not own or not gold:
                 continue
@@ -45,6 +45,6 @@ class Dev:
                     for bare, tokens in zip(sentences, map(tokens_of, gold), strict=True)
                 ]
             pairs = list(zip(gold, parses(model.pipeline(own), sentences), strict=True))
-            scores = {layer: ANNOTATIONS[layer].score(pairs, self.params) for layer in own}
+            scores = {layer: annotation_of(layer).score(pairs, self.params) for layer in own}
             found |= {layer: score for layer, score in scores.items() if score is not None}
         return {layer: found[layer] for layer in layers if layer in found}

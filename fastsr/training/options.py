@@ -9,14 +9,15 @@ from typing import Any
 
 from fastsr import limits
 from fastsr.errors import InputError
-from fastsr.model.layers import TREES
+from fastsr.model.layers import LAYERS, TREES
 from fastsr.model.model import Model
-from fastsr.model.presets import PRESETS, EncoderRecipe, Recipe
-from fastsr.model.systems import SYSTEMS
+from fastsr.model.presets import PRESETS, EncoderRecipe, Preset, Recipe
+from fastsr.model.systems import SYSTEMS, layers_of
+from fastsr.training.annotations import annotation_of
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "preset": tuple(PRESETS),
-    "system": tuple(name for name, system in SYSTEMS.items() if system.layers[0] in TREES),
+    "system": tuple(name for name in SYSTEMS if layers_of(name)[0] in TREES),
     "oracle": ("static", "dynamic"),
     "tags": ("gold", "predicted"),
 }
@@ -72,11 +73,10 @@ class Options:
         ):
             raise InputError(f"language must be a code such as 'en', not {self.language!r}")
         if self.system and self.oracle and self.oracle not in (known := SYSTEMS[self.system].oracles):
-            layer = SYSTEMS[self.system].layers[0]
             others = [
                 f" or --system {name}"
                 for name, system in SYSTEMS.items()
-                if layer in system.layers and self.oracle in system.oracles
+                if layers_of(name) == layers_of(self.system) and self.oracle in system.oracles
             ]
             raise InputError(
                 f"{self.system} has no {self.oracle} oracle{SYSTEMS[self.system].why_static}; "
@@ -166,11 +166,11 @@ def settle(
 ) -> tuple[Options, Settings]:
     """Choose what was left open, now that the layers are known. `trees` are those that the treebanks have."""
     preset, old = PRESETS[options.preset], init.stages if init else {}
-    systems = {layer: next(name for name in SYSTEMS if layer in SYSTEMS[name].layers) for layer in layers}
+    systems = {layer: LAYERS[layer].system for layer in layers}
     systems |= {layer: old[layer].design.name for layer in layers if layer in old}
     main = trees[0]
     if options.system is not None:
-        main = SYSTEMS[options.system].layers[0]
+        main = layers_of(options.system)[0]
         if main not in trees:
             kind = "constituency" if trees[0] == "constituents" else "dependency"
             raise InputError(f"{options.system} cannot parse {kind} trees")
@@ -181,7 +181,7 @@ def settle(
     for layer in trees:
         replace(options, system=systems[layer], oracle=oracles[layer])  # It checks the pair.
 
-    recipes = {layer: preset.recipe(layer, systems[layer]) for layer in layers}
+    recipes = {layer: _recipe(preset, layer, systems[layer]) for layer in layers}
     encoder = preset.encoder and replace(
         preset.encoder, **{name: hyperparameters[name] for name in _ENCODER_SIZES if name in hyperparameters}
     )
@@ -196,6 +196,11 @@ def settle(
     language = options.language and re.split("[-_]", options.language.lower())[0].replace("eng", "en")
     options = replace(options, system=systems[main], oracle=oracles[main], language=language)
     return options, Settings(systems, oracles, recipes, encoder)
+
+
+def _recipe(preset: Preset, layer: str, system: str) -> Recipe:
+    listed = preset.recipes.get(system) or preset.recipes.get(layer)
+    return listed or annotation_of(layer).recipes[preset.encoder is not None]
 
 
 def _tuning_recipe(recipe: Recipe, has_encoder: bool) -> Recipe:

@@ -14,7 +14,7 @@ from fastsr.engine.system import Oracle
 from fastsr.errors import InputError
 from fastsr.model.layers import LAYERS, TREES, in_order, tagger_of
 from fastsr.model.model import Design, Model
-from fastsr.training.annotations import ANNOTATIONS
+from fastsr.training.annotations import annotation_of
 from fastsr.training.annotations.base import Needs, Tally
 from fastsr.training.corpus import WORDS, Corpus
 from fastsr.training.progress import Progress
@@ -54,7 +54,7 @@ class Survey:
 
         has, old = treebanks.has, init.stages if init else {}
         taught = {*self.trees, *map(tagger_of, self.trees)}
-        taught |= {layer for layer in allowed if ANNOTATIONS[layer].signs & has}
+        taught |= {layer for layer in allowed if annotation_of(layer).signs & has}
         self._shared = shared = self._xpos_are_tags()
         # XPOS carry no attributes, and would teach a tagger to drop those that its phrases show.
         shows_morph = "constituents" in {*self.trees, *old} and "tags.morph" in has | columns_of(init)
@@ -75,7 +75,7 @@ class Survey:
         supertags = encoder and (init is None or treebanks.tokens >= _SUPERTAGS_AFTER_INIT)
         stride = supertags * (1 + treebanks.tokens // _MOST_SUPERTAGS)
         self.annotations = {
-            layer: ANNOTATIONS[layer](Needs(xpos_teach_tags, stride * (layer in self.trees)))
+            layer: annotation_of(layer)(Needs(xpos_teach_tags, stride * (layer in self.trees)))
             for layer in self.layers
         }
         self.words, self.sizes = Words(), [0] * len(treebanks.parts)

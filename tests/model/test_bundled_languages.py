@@ -55,8 +55,8 @@ UNTIDY = "\n\n".join([*(text for text, _, _ in TEXTS.values()), "12\n000 (a) ðŸ‘
 @pytest.mark.parametrize("code", CODES)
 def test_a_model_parses_raw_text_and_reads_no_other(code, monkeypatch):
     text, words, (lemma, subject) = TEXTS[code]
-    paths, read = [], bundled._mapped
-    monkeypatch.setattr(bundled, "_mapped", lambda path: paths.append(path) or read(path))
+    paths, read = [], bundled.map_bytes
+    monkeypatch.setattr(bundled, "map_bytes", lambda path: paths.append(path) or read(path))
     parser = fastsr.Parser(f"{code}-ud")
     assert paths == [bundled.model_path(f"{code}-ud")]
     assert os.path.getsize(paths[0]) <= 4_500_000

@@ -11,6 +11,7 @@ import pytest
 
 import fastsr
 from fastsr.model.presets import PRESETS, Preset
+from fastsr.training.annotations import annotation_of
 
 NOUNS = "cat dog bird farmer teacher garden house river book letter walk watch box child".split()  # noqa: SIM905
 TRANSITIVE = ["see", "like", "find", "watch", "book", "follow"]
@@ -173,9 +174,13 @@ def small_presets():
         tables = {template.partition(":")[2] for template in recipe.templates}
         return replace(recipe, hidden=24, widths=dict.fromkeys(tables, 4), batch=32, learning_rate=0.01)
 
+    def recipes(preset):
+        own = {layer: annotation_of(layer).recipes[bool(preset.encoder)] for layer in ("lemmas", "functions")}
+        return own | preset.recipes
+
     return {
         name: Preset(
-            {layer: narrow(recipe) for layer, recipe in preset.recipes.items()},
+            {layer: narrow(recipe) for layer, recipe in recipes(preset).items()},
             preset.encoder
             and replace(
                 preset.encoder,

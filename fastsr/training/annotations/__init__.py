@@ -1,17 +1,11 @@
 """How training reads each layer of annotation off a treebank. One file holds each."""
 
-from fastsr.training.annotations.base import Annotation
-from fastsr.training.annotations.constituents import Constituents
-from fastsr.training.annotations.dependencies import Dependencies
-from fastsr.training.annotations.functions import FunctionTags
-from fastsr.training.annotations.lemmas import LemmaEdits
-from fastsr.training.annotations.tags import LeafTags, UniversalTags
+from pkgutil import resolve_name
 
-ANNOTATIONS: dict[str, type[Annotation]] = {
-    "tags": LeafTags,
-    "upos": UniversalTags,
-    "lemmas": LemmaEdits,
-    "constituents": Constituents,
-    "functions": FunctionTags,
-    "dependencies": Dependencies,
-}
+from fastsr.model.layers import LAYERS
+from fastsr.training.annotations.base import Annotation
+
+
+def annotation_of(layer: str) -> type[Annotation]:
+    found: type[Annotation] = resolve_name(f"{__name__}.{LAYERS[layer].annotation}")
+    return found

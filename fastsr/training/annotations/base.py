@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from fastsr.model.model import Design, Vocabularies
+from fastsr.model.presets import Recipe
 from fastsr.model.systems import Labels
 from fastsr.training.supertags import Views
 from fastsr.training.treebank import Example, tokens_of
@@ -22,6 +23,11 @@ class Needs(NamedTuple):
 
     xpos_are_tags: bool = False  # CoNLL-U's XPOS are the tags of the constituency trees
     supertag_stride: int = 0  # One sentence in so many gets supertags, or none does.
+
+
+class Recipes(NamedTuple):
+    alone: Recipe
+    over_encoder: Recipe
 
 
 class Tally(Generic[Value]):
@@ -62,6 +68,7 @@ class Annotation(ABC):
 
     carriers: ClassVar[tuple[str, ...]]  # the kinds of tree that can have this layer
     signs: ClassVar[frozenset[str]] = frozenset()  # in `Treebank.has`; trees and their tags need none
+    recipes: ClassVar[Recipes]  # of a layer that the presets have none for
 
     def __init__(self, needs: Needs) -> None:
         self.needs = needs

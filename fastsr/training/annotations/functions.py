@@ -4,21 +4,50 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from fastsr.model.model import Design
+from fastsr.model.presets import Recipe, reads
 from fastsr.model.systems import Labels
-from fastsr.training.annotations.base import Annotation, Needs, Pairs
+from fastsr.training.annotations.base import Annotation, Needs, Pairs, Recipes
 from fastsr.training.treebank import Example
 from fastsr.trees.tree import Tree, phrase_functions, phrase_table
 
 # A combination rarer than this is mostly a slip, and would make the phrases of its label cost a step.
 _LEAST_COUNT, _PHRASES_PER_COUNT = 5, 20_000
 
+_PHRASE = (
+    *reads("p p.child p.right", "label"),
+    *reads("p.parent p.above p.left", "choice"),
+    *reads("p", "length place"),
+)
+
+_RECIPE = Recipe(
+    templates=(
+        *reads("p p.first p.child p.parent", "lower tag"),
+        *reads("p.first-1 p.last+1", "tag"),
+        *_PHRASE,
+    ),
+    hidden=64,
+    widths={"lower": 24, "length": 8, "place": 8},
+    learning_rate=0.004,
+    input_dropout=0.15,
+    word_dropout=1.0,
+    explore_prob=0.5,
+    patience=2,
+    max_epochs=15,
+)
+
+_OVER_ENCODER = replace(
+    _RECIPE, templates=(*reads("p p.first p.last", "context"), *_PHRASE), learning_rate=0.002, dropout=0.1
+)
+
 
 class FunctionTags(Annotation):
     carriers = ("constituents",)
     signs = frozenset({"functions"})
+    recipes = Recipes(_RECIPE, _OVER_ENCODER)
 
     def __init__(self, needs: Needs) -> None:
         super().__init__(needs)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from fastsr.engine.features.spelling import count_spellings
 from fastsr.engine.systems.lemmas import CASES, LONGEST_WORD, edit_order, edited
 from fastsr.model.model import Design, Vocabularies
+from fastsr.model.presets import Recipe, reads
 from fastsr.model.systems import Labels
 from fastsr.text.morphemes import Morphemes
-from fastsr.training.annotations.base import Annotation, Needs, Pairs, Tally, accuracy
+from fastsr.training.annotations.base import Annotation, Needs, Pairs, Recipes, Tally, accuracy
 from fastsr.training.morphemes import find_mark, parts, train_morphemes
 from fastsr.training.treebank import Example, tokens_of
 
@@ -22,6 +24,24 @@ _UNCHANGED: Edit = ("same", "", "", "", "")
 _MOST_EDITS = 1500
 _LEAST_TOKENS = 5  # for an edit that serves one word alone
 _MOST_KNOWN = 40_000  # A corpus with more lemmas teaches the network enough, and their list would be large.
+
+_RECIPE = Recipe(
+    templates=(*reads("q0", "lower shape suffix2 suffix4 ending beginning tag xpos morph"), "q0-1:tag"),
+    hidden=64,
+    widths={"shape": 8, "beginning": 8, "ending": 24, "lower": 24},
+    learning_rate=0.005,
+    input_dropout=0.15,
+    word_dropout=1.0,
+    patience=2,
+    max_epochs=15,
+)
+
+_OVER_ENCODER = replace(
+    _RECIPE,
+    templates=reads("q0", "context ending beginning tag xpos morph"),
+    learning_rate=0.003,
+    dropout=0.1,
+)
 
 
 def find_edit(word: str, lemma: str) -> Edit | None:
@@ -46,6 +66,7 @@ def find_edit(word: str, lemma: str) -> Edit | None:
 class LemmaEdits(Annotation):
     carriers = ("dependencies", "constituents")
     signs = frozenset({"upos.lemmas", "tags.lemmas"})
+    recipes = Recipes(_RECIPE, _OVER_ENCODER)
 
     def __init__(self, needs: Needs) -> None:
         super().__init__(needs)
