@@ -17,7 +17,7 @@ from bench.recipes.english_segmenter import english_segmenter
 from bench.recipes.finishing import finish
 from bench.recipes.students import OPTIONS, dev_trees, plan_student
 from bench.recipes.vectors import MODEL
-from fastsr.files.files import open_output
+from fastsr.files.output import open_output
 from fastsr.model.bundled import open_model
 from fastsr.model.file import dump
 from fastsr.model.model import Model

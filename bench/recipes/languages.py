@@ -20,7 +20,8 @@ from bench.recipes.languages_vectors import MODEL, write_vectors
 from fastsr.cli import main
 from fastsr.engine.features.lexicon import RESERVED_SYMBOLS, Lexicon
 from fastsr.engine.networks.weights import EMBEDDING, Weights
-from fastsr.files.files import open_output, read_lines
+from fastsr.files.files import read_lines
+from fastsr.files.output import open_output
 from fastsr.model.arrays import in_8_bits
 from fastsr.model.bundled import open_model
 from fastsr.model.file import dump

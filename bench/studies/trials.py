@@ -13,7 +13,7 @@ from typing import Any
 
 from bench.treebank import MODELS, Treebank
 from fastsr.errors import InputError
-from fastsr.files.files import open_output
+from fastsr.files.output import open_output
 from fastsr.model.file import dump
 from fastsr.model.layers import TREES
 from fastsr.model.model import Model

@@ -16,7 +16,7 @@ import click
 from fastsr import limits
 from fastsr.cli import options, say, timing
 from fastsr.cli.baseline import compare, read_baseline
-from fastsr.files.files import open_output
+from fastsr.files.output import open_output
 from fastsr.formats import INPUT_FORMATS
 from fastsr.version import __version__
 

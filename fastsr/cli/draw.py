@@ -45,7 +45,7 @@ def command(file: str, output: str, encoding: str | None) -> None:
 
     from fastsr.drawing.picture import html_parts, svg_parts
     from fastsr.errors import InputError
-    from fastsr.files.files import check_output, open_output
+    from fastsr.files.output import check_output, open_output
     from fastsr.formats.detection import file_ending
 
     format = "svg" if output in ("-", "/dev/stdout", "/dev/null") else _FORMATS.get(file_ending(output))

@@ -55,7 +55,7 @@ def command(
     import json
     from dataclasses import asdict
 
-    from fastsr.files.files import open_output
+    from fastsr.files.output import open_output
     from fastsr.scoring.evaluation import evaluate_fully
 
     scores, problems, report, more = evaluate_fully(gold, predicted, params, encoding, **flags)

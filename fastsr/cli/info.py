@@ -120,7 +120,7 @@ def command(model: str, as_json: bool) -> None:
 
     MODEL is a model file or the name of a bundled model, and is `en` by default.
     """
-    from fastsr.files.files import open_output
+    from fastsr.files.output import open_output
 
     record = describe(model)
     with open_output(None) as output:

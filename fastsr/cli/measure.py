@@ -21,7 +21,7 @@ def command(arguments: tuple[str, ...], patterns: str | None, output: str | None
     \b
         fastsr measure essays/ -o measures.csv
     """
-    from fastsr.files.files import check_output, open_output
+    from fastsr.files.output import check_output, open_output
     from fastsr.query.measures import COLUMNS, measure_row
     from fastsr.query.pattern_file import read_patterns
     from fastsr.query.spreadsheet import Sheet

@@ -24,7 +24,7 @@ def _table(models: Sequence[dict[str, Any]]) -> Iterator[str]:
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with sizes in bytes.")
 def command(as_json: bool) -> None:
     """List the bundled models, with their layers, licences and credits."""
-    from fastsr.files.files import open_output
+    from fastsr.files.output import open_output
     from fastsr.model.catalogue import catalogue
 
     models = list(catalogue())

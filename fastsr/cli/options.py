@@ -14,7 +14,8 @@ import click
 
 from fastsr import limits
 from fastsr.errors import InputError
-from fastsr.files.files import check_output, input_name
+from fastsr.files.files import input_name
+from fastsr.files.output import check_output
 from fastsr.formats.sources import INPUT_FORMATS, Reader, Source, find_sources
 
 if TYPE_CHECKING:

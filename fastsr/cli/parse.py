@@ -12,7 +12,8 @@ from fastsr import limits
 from fastsr.cli import options, say
 from fastsr.errors import InputError
 from fastsr.extras import require
-from fastsr.files.files import is_terminal, open_output
+from fastsr.files.files import is_terminal
+from fastsr.files.output import open_output
 from fastsr.formats import OUTPUT_FORMATS
 
 _WIDTH = click.IntRange(1, limits.MAX_BEAM)

@@ -44,7 +44,7 @@ def command(
         fastsr search 'VP < (NP $+ NP)' essays/
         fastsr search '{upos:VERB} >iobj {}=who' essays/ -o matches.html
     """
-    from fastsr.files.files import open_output
+    from fastsr.files.output import open_output
     from fastsr.formats.detection import file_ending
     from fastsr.query import Pattern, reports
     from fastsr.query.hits import find_hits

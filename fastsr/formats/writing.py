@@ -53,7 +53,7 @@ def tree_record(tree: Tree | DependencyTree, root: str | None = None) -> dict[st
     return record
 
 
-def _check(format: str, dependency: bool, arcs: bool, root: str | None) -> None:
+def _check(format: str, dependency: bool, root: str | None) -> None:
     if format not in OUTPUT_FORMATS:
         raise InputError(f"the output format must be one of {', '.join(OUTPUT_FORMATS)}, not {format!r}")
     if dependency and format in ("brackets", "pretty"):
@@ -61,7 +61,7 @@ def _check(format: str, dependency: bool, arcs: bool, root: str | None) -> None:
             f"a dependency model cannot write {format}; use --to conllu or json, "
             "or a constituency model such as en"
         )
-    if not (dependency or arcs) and format == "conllu":
+    if not dependency and format == "conllu":
         raise InputError(
             "a constituency model cannot write conllu; use --to brackets, pretty or json, "
             "or a dependency model such as en-ud"
@@ -76,7 +76,7 @@ class Writer:
     """Turns each result of a run into its text, line ends included.
 
     A result is a tree, a list of the best trees, or the error of a sentence that failed. `dependency`
-    says that the trees are dependency trees, and `arcs` that they come with some.
+    says that the trees are dependency trees.
     """
 
     def __init__(
@@ -84,12 +84,11 @@ class Writer:
         format: str,
         *,
         dependency: bool,
-        arcs: bool = False,
         functions: bool = False,
         root: str | None = None,
         first_number: int | None = 1,
     ) -> None:
-        _check(format, dependency, arcs, root)
+        _check(format, dependency, root)
         self._functions, self._root = functions, root
         self._numbers = repeat(None) if first_number is None else count(first_number)
         self._document: RawDocument | None = None  # of the last block of CoNLL-U
@@ -122,8 +121,7 @@ class Writer:
         if isinstance(tree, InputError):
             comments, tree = f"# error = {field(str(tree))}\n", _PLACEHOLDER
         else:
-            tree = tree.dependencies if isinstance(tree, Tree) else tree
-            if tree is None or not tree._tokens:
+            if not tree._tokens:
                 return ""
             comments = "# newpar\n" * tree._tokens.newpar
         text = comments + conllu_block(tree, next(self._numbers))

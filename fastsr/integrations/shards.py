@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastsr.errors import InputError
-from fastsr.files.files import file_sha256, open_output, read_chunks
+from fastsr.files.files import file_sha256, read_chunks
+from fastsr.files.output import open_output
 from fastsr.formats.sources import Source, find_sources
 from fastsr.parsing.parser import Parser, runner_of
 from fastsr.parsing.streaming import ParseOptions, parse_files

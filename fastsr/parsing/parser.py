@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastsr import limits
 from fastsr.errors import InputError, ModelError
-from fastsr.files.files import open_output
+from fastsr.files.output import open_output
 from fastsr.model.bundled import BUNDLED, DEFAULT, open_model
 from fastsr.model.file import ModelFile, load
 from fastsr.parsing.batching import longest_sentence

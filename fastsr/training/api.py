@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from fastsr.errors import InputError
-from fastsr.files.files import check_output
+from fastsr.files.output import check_output
 from fastsr.model.bundled import model_path, open_model
 from fastsr.model.file import ModelFile, dump, load
 from fastsr.model.layers import LAYERS

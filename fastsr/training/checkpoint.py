@@ -11,7 +11,8 @@ from itertools import count
 from typing import Any
 
 from fastsr.errors import InputError, ModelError
-from fastsr.files.files import open_output, read_bytes
+from fastsr.files.files import read_bytes
+from fastsr.files.output import open_output
 from fastsr.model.container import sealed_pieces, unseal
 from fastsr.model.schema import check
 from fastsr.training.migration import checkpoint_from_format_1

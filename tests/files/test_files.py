@@ -15,7 +15,8 @@ import pytest
 
 from fastsr import InputError, limits
 from fastsr.files import decoding
-from fastsr.files.files import check_output, open_output, read_bytes, read_chunks, read_lines
+from fastsr.files.files import read_bytes, read_chunks, read_lines
+from fastsr.files.output import check_output, open_output
 
 POSIX = pytest.mark.skipif(os.name == "nt", reason="it needs the pipes, links or modes of POSIX")
 TEXT = "Le café est là.\n\n한국어 문장 👩‍👩‍👧\nthe end\n"
@@ -229,7 +230,7 @@ def test_a_disk_that_fills_leaves_nothing(tmp_path, name, size):
     pytest.importorskip("resource")
     script = (
         "import os, resource, sys\n"
-        "from fastsr.files.files import open_output\n"
+        "from fastsr.files.output import open_output\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
         f"with open_output(sys.argv[1], binary=True) as output: output.write(os.urandom({size}))"
     )
@@ -267,7 +268,7 @@ def test_output_through_a_link_and_into_a_named_pipe(write, tmp_path):
 
 
 def test_standard_output_is_utf8_in_any_locale():
-    script = "from fastsr.files.files import open_output\nwith open_output(None) as o: o.write('\\u732b\\n')"
+    script = "from fastsr.files.output import open_output\nwith open_output(None) as o: o.write('\\u732b\\n')"
     environment = {**os.environ, "PYTHONIOENCODING": "ascii", "LC_ALL": "C"}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment) == "猫\n".encode()
 

@@ -14,12 +14,12 @@ from fastsr.trees.sentence import make_tokens
 
 @pytest.mark.parametrize("format", ["brackets", "conllu"])
 def test_no_object_is_made_for_each_word(toy_full_model, format):
-    parser, write = fastsr.Parser(toy_full_model), Writer(format, dependency=False, arcs=True)
+    parser, write = fastsr.Parser(toy_full_model), Writer(format, dependency=format == "conllu")
     text = " ".join(["the farmers watch small birds"] * 50)
 
     def parsed():
         (tree,) = parser.parse_text(text)
-        return tree, write(tree)
+        return tree, write(tree.dependencies if format == "conllu" else tree)
 
     parsed()
     before = sys.getallocatedblocks()

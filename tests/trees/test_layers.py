@@ -119,7 +119,7 @@ def test_pickles_of_release_0_1_load():
 def test_writers_and_drawings(tree):
     assert Writer("brackets", dependency=False, functions=True)(tree) == TAGGED + "\n"
     assert "(NP-SBJ " in Writer("pretty", dependency=False, functions=True)(tree)
-    assert "1\tMice\tmouse\tNOUN\tNNS\t_\t2\tnsubj" in Writer("conllu", dependency=False, arcs=True)(tree)
+    assert "1\tMice\tmouse\tNOUN\tNNS\t_\t2\tnsubj" in Writer("conllu", dependency=True)(tree.dependencies)
     assert ">PP-DIR-CLR<" in tree._repr_svg_()
     assert ">mouse<" in tree._repr_svg_()
     assert ">mouse<" in tree.dependencies._repr_svg_()

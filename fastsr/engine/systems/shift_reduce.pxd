@@ -23,4 +23,4 @@ cdef class ShiftReduce(TransitionSystem):
     cdef bint unconstrained        # SR-BIN, not SR-TMP
     cdef bint bare_top             # a one-word sentence may end in GR
 
-    cdef void add_group(self, Actions* actions, int group, const uint8_t* allowed) noexcept nogil
+    cdef inline void add_group(self, Actions* actions, int group, const uint8_t* allowed) noexcept nogil
