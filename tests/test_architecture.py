@@ -41,7 +41,6 @@ def test_one_package_opens_the_files_of_users():
     opening = re.compile(r"(?<!\w)open\(|\.(?:read|write)_(?:text|bytes)\(")
     assert {path for path, source in SOURCES.items() if opening.search(source)} == {
         "files/files.py",
-        "files/output.py",
         "cli/__init__.py",  # the null device
         "cli/timing.py",  # /proc/cpuinfo
         "trees/head_rules.py",  # the package's own collins.rules

@@ -37,7 +37,7 @@ cdef inline float portable_log(float x) noexcept nogil:
 
 
 cdef void add_up_scores(State* chain, int steps) noexcept nogil:
-    """Greedy search leaves each softmax's total where the score belongs, so that no step waits for a logarithm."""
+    """Greedy search leaves each softmax's total in place of the score, so no step waits for a logarithm."""
     cdef int i
     for i in range(1, steps + 1):
         chain[i].score = chain[i - 1].score - portable_log(<float>chain[i].score)

@@ -71,9 +71,8 @@ def open_input(path: FilePath, stack: ExitStack, on_wait: OnWait | None = None) 
     try:
         return stack.enter_context(open(path, "rb"))
     except OSError as error:
-        cause = (
-            _CAUSES[errno.EISDIR] if os.path.isdir(path) else cause_of(error)
-        )  # Windows only denies access.
+        # For a folder, Windows only denies access.
+        cause = _CAUSES[errno.EISDIR] if os.path.isdir(path) else cause_of(error)
         raise InputError(cause, input_name(path)) from None
     except ValueError:
         raise InputError(f"{path!r} cannot be the name of a file") from None

@@ -68,9 +68,9 @@ class Phase:
         self.name, self.trainer, self.run, self.stopping = name, trainer, run, stopping
         # An epoch on a tiny treebank is only a few updates, too few to show that training has stalled.
         self.stretch = min(10, -(-_LEAST_EPOCH_TOKENS // trainer.tokens))
-        self.schedule = Schedule(
-            stopping.epochs, warm_up * min(1, _WARM_UP_TOKENS / trainer.tokens), self.stretch
-        )
+        # Dev is noisy, and a rate that falls at every dip ends the slow gains of a long run.
+        stall = self.stretch * max(1, stopping.patience // 2)
+        self.schedule = Schedule(stopping.epochs, warm_up * min(1, _WARM_UP_TOKENS / trainer.tokens), stall)
         self.scores: list[float] = []
         self.best: Model | None = None
         self.shard, self.loss, self.transitions = 0, 0.0, 0  # of the epoch under way

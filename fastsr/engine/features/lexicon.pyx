@@ -258,4 +258,5 @@ cdef class Lexicon:
         """Return the symbols of all the sentences as one matrix."""
         import numpy as np
 
-        return np.concatenate([self.symbols_of(tokens) for tokens in sentences]).reshape(-1, max(self.columns, 1))
+        symbols = np.concatenate([self.symbols_of(tokens) for tokens in sentences])
+        return symbols.reshape(-1, max(self.columns, 1))

@@ -38,8 +38,8 @@ cdef struct Known:
 
 
 cdef Terms pack(
-    const char* halves, size_t rows, size_t width, int outputs, const char* bias, const float* steps, float one,
-    bint precise, list owners,
+    const char* halves, size_t rows, size_t width, int outputs, const char* bias, const float* steps,
+    float one, bint precise, list owners,
 ) except *
 
 

@@ -57,8 +57,8 @@ cdef void set_output(Matrix* matrix, size_t output, float* row, float bias, floa
 
 
 cdef Terms pack(
-    const char* halves, size_t rows, size_t width, int outputs, const char* bias, const float* steps, float one,
-    bint precise, list owners,
+    const char* halves, size_t rows, size_t width, int outputs, const char* bias, const float* steps,
+    float one, bint precise, list owners,
 ) except *:
     """Quantize a row of weights for each of the first outputs, in which `one` is 1.
 

@@ -59,7 +59,8 @@ cdef class RowNetwork:
             if table.width > WIDEST_EMBEDDING:
                 raise ValueError(f"the embeddings of {name!r} are too wide")
             table.embeddings = address(half_bytes(embeddings), self.owners)
-            table.weights = <float*>lines(sizeof(float) * table.features * self.units * table.width, self.owners)
+            inputs = table.features * table.width
+            table.weights = <float*>lines(sizeof(float) * inputs * self.units, self.owners)
             table.places = <int*>lines(size * sizeof(int), self.owners)
             for i, feature in enumerate(readers):
                 self.sources[feature] = Source(table.places, self.pool + <int>i * self.units)
@@ -152,7 +153,8 @@ cdef class RowNetwork:
             part = &self.deep if deep[i] and sum(deep) >= LEAST_DEEP else &self.top
             if i >= features.positions:
                 atom = MAX_ADDRESSES + features.category_atom[i - features.positions]
-                part.category[part.categories] = Read(self.sources[features.count - len(deep) + i], atom, 0, 0)
+                feature = features.count - len(deep) + i
+                part.category[part.categories] = Read(self.sources[feature], atom, 0, 0)
                 part.categories += 1
             else:
                 atom, first, last = features.token_atom[i], features.first[i], features.first[i + 1]

@@ -90,7 +90,7 @@ cdef class ShiftReduce(TransitionSystem):
     cdef int steps(self, const Input* sentence) noexcept nogil:
         return 3 * sentence.length - 1
 
-    cdef void add_group(self, Actions* actions, int group, const uint8_t* allowed) noexcept nogil:
+    cdef inline void add_group(self, Actions* actions, int group, const uint8_t* allowed) noexcept nogil:
         cdef int action
         if allowed == NULL:
             add_actions(actions, self.first[group], self.first[group + 1])
