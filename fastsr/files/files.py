@@ -10,6 +10,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import cache
 from itertools import chain
 from typing import IO, Any
 
@@ -190,7 +191,8 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
     return data.getvalue()
 
 
-def map_bytes(path: FilePath) -> memoryview:
+@cache  # Each mapping holds a file descriptor.
+def map_bytes(path: str) -> memoryview:
     """Return the bytes of a file that will not change, in pages that other processes share."""
     with ExitStack() as stack:
         return memoryview(mmap.mmap(open_input(path, stack).fileno(), 0, access=mmap.ACCESS_READ))

@@ -34,7 +34,7 @@ def _is_in_8_bits(array: Array) -> bool:
 
 def _pack(array: Array, dtype: str) -> dict[str, Any]:
     """If the array has that type already, the data is a view of it."""
-    more = {}
+    more, array = {}, array.__array__()
     if dtype == _HALF and len(array) >= _LEAST_ROWS and array.any() and _is_in_8_bits(array):
         steps = _steps(array)
         array, dtype, more = (array / steps).round(), _BYTE, {"steps": steps.astype(_HALF).tobytes()}

@@ -41,7 +41,7 @@ def model_path(model: str | PathLike[str]) -> str:
 
 
 def open_model(model: str | PathLike[str], widen: bool = True) -> ModelFile:
-    from fastsr.model.file import load  # A command that needs no model is spared NumPy.
+    from fastsr.model.file import load  # A command that needs no model is spared the engine.
 
     if not isinstance(model, str | PathLike):
         raise ModelError(f"a model is a path or a bundled name, not {type(model).__name__}")

@@ -86,7 +86,7 @@ def train(
         job.vectors = read_vectors(vectors, encoding)
     model = job.train(Run(seed, threads, progress, checkpoint))
     del job
-    parser = Parser._of(load(dump(model), "the trained model", widen=False))
+    parser = Parser._of(load(dump(model), "the trained model"))
     if output is not None:
         parser.save(output)
         checkpoint.remove()

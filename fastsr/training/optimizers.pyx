@@ -151,7 +151,7 @@ cdef class Adam(Optimizer):
 
     def __init__(self, DenseNetwork network, settings):
         super().__init__(network, settings)
-        self.weight_decay = settings.weight_decay
+        self.weight_decay, self.shrink = settings.weight_decay, 1  # An update can precede the first tick.
         self.average = RunningAverage(network.weights)
         self.arrays |= self.average.arrays
 

@@ -41,7 +41,7 @@ def test_a_released_checkpoint_opens_whole(folder):
 @pytest.mark.parametrize("name", ["shift-reduce", "arc-hybrid", "encoder"])
 def test_a_migrated_model_saves_in_the_current_format_and_parses_alike(name):
     old = fastsr.Parser(FOLDERS[0] / f"{name}.msgpack")
-    file = load(dump(load(old._file.data, name).model), name)
+    file = load(dump(old._file.model), name)
     assert (old._file.version, file.version) == (1, FORMAT_VERSION)
     for words in toy.sentences(10):
         assert fastsr.Parser._of(file).parse(words).to_dict() == old.parse(words).to_dict()

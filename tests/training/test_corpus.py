@@ -49,4 +49,6 @@ def test_a_words_number_decides_its_symbols_even_for_quotes():
 def test_the_rate_warms_up_holds_and_then_falls():
     factors = [Schedule(10, warm_up=0.5).factor(progress, []) for progress in (0, 0.25, 1, 6, 9, 10)]
     assert factors[0] < factors[1] < factors[2] == factors[3] == 1 > factors[4] > factors[5] > 0
+    patient = [Schedule(None, stall=2).factor(9, [80, 79, 81, *[80] * dips]) for dips in range(5)]
+    assert patient == pytest.approx([1, 1, 0.7, 0.7, 0.49])
     assert Schedule(None).factor(3, [80, 81, 82]) == 1 > Schedule(None).factor(3, [80, 81, 80.5])

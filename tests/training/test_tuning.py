@@ -6,6 +6,7 @@ import toy
 
 import fastsr
 from fastsr import DependencyTree, InputError, Parser, Tree
+from fastsr.model.bundled import open_model
 from fastsr.model.container import with_view
 from fastsr.model.file import load
 from fastsr.training.api import plan
@@ -43,7 +44,7 @@ def test_a_model_learns_the_words_and_labels_that_it_lacks(request, model):
 
 
 def test_before_its_first_update_a_grown_model_parses_as_the_old_one(toy_full_model, tmp_path):
-    old, quiet = Parser(toy_full_model), Progress(quiet=True)
+    old, quiet = Parser._of(open_model(toy_full_model)), Progress(quiet=True)
     brackets = toy.brackets(20, 5, functions=True).replace("(PP", "(ADJUNCT").replace("(JJ", "(ADJ")
     conllu = toy.conllu(20, 5, lemmas=True).replace("\tamod", "\tacl").replace("\tbig\tbig", "\tbigger\tbig")
     treebanks = [
@@ -146,3 +147,14 @@ def test_settings_that_do_not_fit_the_model_are_refused(toy_dependency_model, to
     settings = {name: toy_dependency_model if value is ... else value for name, value in settings.items()}
     with pytest.raises(InputError, match=cause):
         fastsr.train(toy_conllu / "dev.conllu", init=toy_dependency_model, quiet=True, **settings)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
+def test_a_thread_with_nothing_to_learn_does_not_wipe_the_weights(toy_dependency_model, tmp_path, seed):
+    """A sentence of one word has no step with a choice."""
+    path = tmp_path / "two.conllu"
+    path.write_text(toy.conllu(1, seed=1) + "1\tHi\thi\tINTJ\tUH\t_\t0\troot\t_\t_\n\n", "utf-8")
+    old = fastsr.Parser(toy_dependency_model)
+    new = fastsr.train(path, init=old, epochs=1, threads=2, seed=seed, tags="gold", quiet=True)
+    before, after = (np.asarray(parser._file.model.parser.weights["hidden"]) for parser in (old, new))
+    assert np.abs(after - before).max() < 0.05 < np.abs(before).max()

@@ -152,7 +152,7 @@ static AVX2 int argmax_avx2(const int32_t *logits, int low, int high) {
     where = _mm256_or_si256(where, _mm256_cmpgt_epi32(top, best));
     REDUCE(_mm256_min_epu32, where);
 #undef REDUCE
-    return _mm256_cvtsi256_si32(where);
+    return _mm_cvtsi128_si32(_mm256_castsi256_si128(where));
 }
 
 INLINE AVX2 void store_products_avx2(int16_t *out, __m256i sums, const float *units) {

@@ -1,4 +1,4 @@
-# Row-major products on AMX tiles, or else by SciPy's BLAS. Only training and the dense baseline load it.
+# Row-major products in bfloat16 (tiles.h), or else by SciPy's BLAS, for training and the dense baseline.
 
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy, memset

@@ -9,8 +9,7 @@ cdef extern from "table.h":
         STATE_ONE     # How far a state of 1 is from it.
         FINE_STEPS    # What rounding took from a state may be kept, in steps so many times smaller.
         GATE_ONE      # An LSTM's gates are 16-bit, in this fixed point.
-        INPUT_BLOCK   # A Matrix's inputs are a multiple of this,
-        OUTPUT_BLOCK  # and its outputs of this.
+        INPUT_BLOCK   # A Matrix's inputs are a multiple of this, and its outputs of 32.
 
     ctypedef struct Matrix:
         # As outputs / 16 x inputs / 4 x 16 x 4. Of a block of inputs, take the first two in each four, or

@@ -27,7 +27,7 @@ typedef struct {
 } Kernels;
 
 enum { UNIT_BLOCK = 64, ACTION_BLOCK = 16, STRIDE_BLOCK = 32 };
-enum { ZERO_BYTE = 128, STATE_ONE = 127, FINE_STEPS = 254, GATE_ONE = 1024, OUTPUT_BLOCK = 32, INPUT_BLOCK = 16 };
+enum { ZERO_BYTE = 128, STATE_ONE = 127, FINE_STEPS = 254, GATE_ONE = 1024, INPUT_BLOCK = 16 };
 
 /* The weights of 16 outputs, starting at one that is a multiple of 8. */
 static inline const int8_t *weights_of(const Matrix *matrix, int output) {

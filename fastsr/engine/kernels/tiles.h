@@ -167,7 +167,7 @@ static inline HALVES void multiply_on_vectors(const uint16_t *left, size_t m, co
                         __m512i b0 = _mm512_loadu_si512(at), b1 = _mm512_loadu_si512(at + panel);
 #pragma GCC unroll 8
                         for (size_t r = 0; r < ROWS; r++) {
-                            __m512i both = _mm512_broadcastd_epi32(_mm_loadu_si32(a + k + r * TILE_DEPTH + 2 * pair));
+                            __m512i both = _mm512_set1_epi32(four_bytes(a + k + r * TILE_DEPTH + 2 * pair));
                             sums[2 * r] = _mm512_dpbf16_ps(sums[2 * r], (__m512bh)both, (__m512bh)b0);
                             sums[2 * r + 1] = _mm512_dpbf16_ps(sums[2 * r + 1], (__m512bh)both, (__m512bh)b1);
                         }

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from fastsr.engine.features.templates import Features
 
     Array = NDArray[np.float32]
-else:  # NumPy takes longer to import than a model takes to load, so a parse does without it.
+else:  # NumPy takes longer to import than a model takes to load, so a parse of 16-bit floats avoids it.
     Array = Any
 
 # Arrays by name: "embedding.TABLE" is symbols x width, "hidden" is units x inputs, "output" is

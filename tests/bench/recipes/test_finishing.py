@@ -3,6 +3,7 @@ import toy
 
 import fastsr
 from bench.recipes import finishing
+from fastsr.model.bundled import open_model
 from fastsr.model.file import dump, load
 
 
@@ -17,7 +18,7 @@ def test_the_finished_model_lies_halfway_to_a_fine_tuned_one(toy_encoder_model, 
     trees = [
         fastsr.Tree.fromstring(line) for line in toy.brackets(40, 5).replace("cat)", "lynx)").splitlines()
     ]
-    finished = finishing.finish(fastsr.Parser(toy_encoder_model)._file.model, trees, dev, quiet=True)
+    finished = finishing.finish(open_model(toy_encoder_model).model, trees, dev, quiet=True)
 
     for part in (lambda m: m.encoder.weights["lstm0.forward.input"], lambda m: m.parser.weights["hidden"]):
         one, other = map(part, pair)
