@@ -10,7 +10,7 @@ from fastsr.cli import options
 @click.command("measure")
 @click.argument("arguments", nargs=-1, metavar="[MODEL] [FILE|FOLDER...]")
 @click.option("--patterns", metavar="FILE", help="Add a count for each line of the form NAME<tab>PATTERN.")
-@click.option("-o", "--output", metavar="FILE", help="Write here. The file appears only once it is complete.")
+@options.output
 @options.documents
 def command(arguments: tuple[str, ...], patterns: str | None, output: str | None, **flags: Any) -> None:
     """Write CSV with the measures of syntactic complexity of Lu (2010), one row per document.

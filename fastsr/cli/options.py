@@ -35,6 +35,9 @@ threads = click.option(
     metavar="N",
     help="Threads to use.",
 )
+output = click.option(
+    "-o", "--output", metavar="FILE", help="Write here. The file appears only once it is complete."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 

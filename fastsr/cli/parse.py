@@ -28,7 +28,7 @@ _WIDTH = click.IntRange(1, limits.MAX_BEAM)
     type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
     help="The output format. By default brackets, or conllu for a dependency model.",
 )
-@click.option("-o", "--output", metavar="FILE", help="Write here. The file appears only once it is complete.")
+@options.output
 @click.option("--functions", is_flag=True, help="Write function tags in brackets, as in NP-SBJ.")
 @click.option("--retag", is_flag=True, help="Ignore the input's tags, and predict them.")
 @click.option("--root", metavar="LABEL", help="Rename the top node.")

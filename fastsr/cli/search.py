@@ -22,7 +22,7 @@ _ENDINGS = {"mrg": "brackets", "json": "json", "jsonl": "json", "csv": "csv", "h
 )
 @click.option("--count", is_flag=True, help="Print only the number of matches.")
 @click.option("--once", is_flag=True, help="Report a node once, however many ways it matches.")
-@click.option("-o", "--output", metavar="FILE", help="Write here. The file appears only once it is complete.")
+@options.output
 @options.documents
 @click.pass_context
 def command(

@@ -17,9 +17,8 @@ from fastsr.drawing.picture import (
 from fastsr.drawing.text import LABEL_SIZE, WORD_SIZE, width
 
 _ROW, _GAP = 38, 10
-_LONGEST_SLOPE = (
-    500  # Longer edges would be so flat that they run together, so such a tree gets right angles.
-)
+# Longer edges would be so flat that they run together, so such a tree gets right angles.
+_LONGEST_SLOPE = 500
 
 
 def draw_phrases(

@@ -117,9 +117,9 @@ def read_verbatim(
     return decode(decompress(_blocks(path, on_wait), name), check_encoding(encoding), name, on_damage)
 
 
-def read_chunks(path: FilePath, encoding: str | None = None, on_wait: OnWait | None = None) -> Iterator[str]:
+def read_chunks(path: FilePath, encoding: str | None = None) -> Iterator[str]:
     """Yield a file's text as it arrives, with LF line ends and composed accents."""
-    return tidy(read_verbatim(path, encoding, on_wait))
+    return tidy(read_verbatim(path, encoding))
 
 
 def _check_line(length: int, name: str, number: int) -> None:
@@ -167,9 +167,9 @@ def split_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
     return chain.from_iterable(_line_batches(chunks, name))
 
 
-def read_lines(path: FilePath, encoding: str | None = None, on_wait: OnWait | None = None) -> Iterator[str]:
+def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[str]:
     """Yield a file's lines without their ends. Only LF, CRLF and CR end a line."""
-    return split_lines(read_chunks(path, encoding, on_wait), input_name(path))
+    return split_lines(read_chunks(path, encoding), input_name(path))
 
 
 def _within(path: FilePath, limit: int) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fastsr.errors import InputError
-from fastsr.formats.cleaning import clean_tree as clean_tree
+from fastsr.formats.cleaning import clean_tree
 from fastsr.formats.comments import without_comments
 from fastsr.formats.dialects import Dialect
 from fastsr.formats.penn import read_trees

@@ -7,7 +7,8 @@ from itertools import islice, tee
 
 from fastsr import limits
 from fastsr.errors import InputError
-from fastsr.formats.brackets import Leaf, Node, clean_tree
+from fastsr.formats.brackets import Leaf, Node
+from fastsr.formats.cleaning import clean_tree
 from fastsr.formats.lines import paragraphs, too_long
 from fastsr.formats.tables import find_header, is_sheet
 from fastsr.trees.labels import NO_ATTRIBUTES, parse_label

@@ -8,7 +8,7 @@ from fastsr.errors import InputError
 from fastsr.files.decoding import DOS_END
 from fastsr.trees.convert import arcs_from_dict
 from fastsr.trees.dependency import DependencyTree
-from fastsr.trees.tree import Tree
+from fastsr.trees.tree import Tree, tokens_of
 
 _AROUND = " \t\r\n\ufeff\x1e" + DOS_END  # what joined files and JSON sequences leave around a record
 _decode = json.JSONDecoder(strict=False).decode  # A tab inside a string is plain enough.
@@ -58,7 +58,7 @@ def record_trees(record: dict[str, Any] | InputError, path: str, line: int) -> l
     except InputError as error:
         raise InputError(error.cause, path, line) from None
     for tree in trees:
-        tokens = tree._flat.tokens if isinstance(tree, Tree) else tree._tokens
+        tokens = tokens_of(tree)
         tokens.path, tokens.line = path, line
     return trees
 

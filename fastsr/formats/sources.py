@@ -37,7 +37,7 @@ from fastsr.formats.reading import (
 from fastsr.formats.records import RECORD_FORMATS, Fields, Record, read_csv, read_jsonl, read_parquet
 from fastsr.trees.sentence import Tokens
 from fastsr.trees.tokens import cut_to_fit
-from fastsr.trees.tree import Tree
+from fastsr.trees.tree import tokens_of
 
 if TYPE_CHECKING:
     from fastsr.text import Tokenizer
@@ -91,18 +91,13 @@ def _damage(tokens: Tokens) -> InputError | None:
     return InputError(_UNDECODABLE, tokens.path, line)
 
 
-def _tokens_of(item: Any) -> Tokens:
-    tokens: Tokens = item._flat.tokens if isinstance(item, Tree) else getattr(item, "_tokens", item)
-    return tokens
-
-
 def _by_newdoc(items: Iterable[Any], name: str | None) -> Iterator[RawDocument]:
     """Divide CoNLL-U at its `# newdoc` comments. One without an id is known by its number."""
     number, id = 0, name
 
     def document(item: Any) -> tuple[int, str | int | None]:
         nonlocal number, id
-        for line in _tokens_of(item).conllu:
+        for line in (item if isinstance(item, Tokens) else tokens_of(item)).conllu:
             if line[0] != "#":
                 break
             if match := _NEWDOC.match(line):
@@ -242,7 +237,7 @@ class Reader:
         ):
             trees = (tree for number, value in group for tree in record_trees(value, name, number)[:1])
             yield RawDocument(
-                source.name if id is None else id, trees if self.keep_trees else map(_tokens_of, trees)
+                source.name if id is None else id, trees if self.keep_trees else map(tokens_of, trees)
             )
 
 

@@ -41,7 +41,7 @@ def is_sheet(name: str) -> bool:
     return name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def split_cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
 
@@ -54,7 +54,8 @@ def headers(lines: Iterable[str]) -> Iterator[Header]:
             delimiters = match[1] if match[1] in _DELIMITERS else _DELIMITERS
         elif line.strip(_DELIMITERS + ' "'):
             found = [
-                Header(number, mark, _cells(line, mark), f"{mark} " in line, skipped) for mark in delimiters
+                Header(number, mark, split_cells(line, mark), f"{mark} " in line, skipped)
+                for mark in delimiters
             ]
             yield from sorted(found, key=lambda header: -len(header.names))
             skipped += 1

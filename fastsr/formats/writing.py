@@ -109,9 +109,8 @@ class Writer:
         flat = tree._flat
         if not flat.tokens:
             return "\n"
-        text: str = flat.brackets(tree._node, self._root or None, self._functions)
-        # An empty label asks for the Penn Treebank's bare top bracket.
-        return f"({text[text.index(' ') :]}\n" if self._root == "" else text + "\n"
+        text: str = flat.brackets(tree._node, self._root, self._functions)
+        return text + "\n"
 
     def _pretty(self, tree: Any, document: RawDocument | None) -> str:
         text = indent_brackets(self._brackets(tree, document))

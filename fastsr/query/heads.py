@@ -8,14 +8,12 @@ from fastsr.trees.labels import parse_label
 PUNCTUATION = frozenset([".", ",", ":", "``", "''", '"', "-LRB-", "-RRB-", "HYPH", "NFP", "_SP"])
 # Penn labels that no rule mentions.
 _UNRULED = frozenset(["ROOT", "TOP", "EDITED", "PRP$", "PDT", "UH", "ADD", "AFX", "GW", "XX", "#"])
-_FROM_THE_RIGHT = ("right", "right-any", "last")
 
 
 @cache
 def _rules() -> tuple[HeadRules, frozenset[str]]:
     rules = collins_rules()
-    mentioned = {label for group in rules.rules.values() for rule in group for label in rule.labels}
-    return rules, PUNCTUATION.union(_UNRULED, mentioned, rules.rules)
+    return rules, PUNCTUATION.union(_UNRULED, rules.child_labels(), rules.rules)
 
 
 def head_claim(parent: str, label: str) -> tuple[int, int, int, bool, bool, bool]:
@@ -29,7 +27,7 @@ def head_claim(parent: str, label: str) -> tuple[int, int, int, bool, bool, bool
     parent, label = parse_label(parent).category, parse_label(label).category
     child = Child(label, False, label in PUNCTUATION)
     rules = table.rules.get(parent) or table.rules["*"]
-    side = "right" if rules[0].direction in _FROM_THE_RIGHT else "left"
+    side = rules[0].side
     tries = []
     for rule in (*rules, Rule(side, ())):
         at_once = rule.direction.endswith("-any") or not rule.labels
@@ -41,7 +39,7 @@ def head_claim(parent: str, label: str) -> tuple[int, int, int, bool, bool, bool
                 rule.direction in (place, "left", "right", "left-any", "right-any")
                 and rule.match([child]) == 0
             ):
-                return 2 * number + (rule.direction in _FROM_THE_RIGHT)
+                return 2 * number + (rule.side == "right")
         return 2 * len(tries) + (side == "right")
 
     is_penn = parent in known and label in known

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fastsr.query.pattern import Match, Pattern
 from fastsr.trees.dependency import DependencyTree
-from fastsr.trees.tree import Tree
+from fastsr.trees.tree import Tree, tokens_of
 
 CONTEXT = 500  # characters on each side of a match; with no bound, output would grow with a sentence's square
 
@@ -43,6 +43,6 @@ def find_hits(pattern: Pattern, documents: Iterable[Any], once: bool) -> Iterato
             if (first := next(matches, None)) is None:
                 continue
             searched = first._graph.arcs or tree
-            tokens = searched._flat.tokens if isinstance(searched, Tree) else searched._tokens
+            tokens = tokens_of(searched)
             text = " ".join(tokens.words) if tokens.text is None or tokens.spans is None else tokens.text
             yield Hit(document.id, number, searched, text, tokens.base, chain([first], matches))

@@ -106,10 +106,7 @@ class _Marker:
         start, end = self._tree._flat.row(place[0])[1:3] if isinstance(self._tree, Tree) else (0, 0)
         if start == end:
             return ""
-        first, last = (
-            self._word(start),
-            self._word(end - 1),
-        )  # A right-to-left picture has them the other way.
+        first, last = self._word(start), self._word(end - 1)  # the other way round from right to left
         return self._box("words", min(first[0], last[0]), max(first[1], last[1]), first[2])
 
     def match(self, place: Place, number: int) -> str:

@@ -1,13 +1,12 @@
 """Reads a user's own measures: a name, a tab and a pattern on each line."""
 
-import csv
 import re
 from itertools import islice, tee
 
 from fastsr import limits
 from fastsr.errors import InputError
 from fastsr.files.files import FilePath, input_name, read_lines
-from fastsr.formats.tables import Header, find_header, warn_of_titles
+from fastsr.formats.tables import Header, find_header, split_cells, warn_of_titles
 from fastsr.query.measures import COLUMNS
 from fastsr.query.pattern import Pattern
 
@@ -24,9 +23,7 @@ def _cells(line: str, header: Header) -> list[str]:
     """Return a line's name and pattern, or nothing if it is blank, a comment or the heading again."""
     if len(line) > 4 * limits.MAX_PATTERN_CHARACTERS:
         raise InputError(f"the limit of a pattern is {limits.MAX_PATTERN_CHARACTERS:,} characters")
-    row = [
-        cell.strip() for cell in next(csv.reader([line], delimiter=header.delimiter, skipinitialspace=True))
-    ]
+    row = split_cells(line, header.delimiter)
     cells, names = list(filter(None, row)), [name.lower() for name in header.names]
     if not cells or cells[0].startswith("#") or _is_heading(cells):
         return []

@@ -10,12 +10,10 @@ from fastsr.errors import InputError
 from fastsr.scoring.alignment import Side, pair_up
 from fastsr.scoring.evalb_report import ERROR, SKIPPED, VALID, Outcome, report, total
 from fastsr.scoring.prm import Parameters
-from fastsr.scoring.results import Evaluation
+from fastsr.scoring.results import Bracket, Evaluation
 from fastsr.trees.escapes import escape, unescape
 from fastsr.trees.notation import scan_brackets
 from fastsr.trees.tree import Tree
-
-Bracket = tuple[str, int, int]
 
 _FUNCTIONS = re.compile(r"[-=].*")
 _QUOTES = ("'", '"', "/")

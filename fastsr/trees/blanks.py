@@ -4,7 +4,7 @@ from typing import Any
 
 from fastsr.trees.dependency import DependencyTree
 from fastsr.trees.sentence import Tokens, make_tokens
-from fastsr.trees.tree import build_tree, phrase_table
+from fastsr.trees.tree import build_tree, phrase_table, tokens_of
 
 _TAG, _UPOS, _RELATION = "_SP", "X", "dep"
 
@@ -36,7 +36,7 @@ def _merged(
 def with_blanks(tree: Any, tokens: Tokens, dependency: bool) -> Any:
     """Widen the tree of the visible words, or None if there are none, to all the tokens."""
     kept, length = visible(tokens), len(tokens)
-    parsed = make_tokens([]) if tree is None else tree._tokens if dependency else tree._flat.tokens
+    parsed = make_tokens([]) if tree is None else tokens_of(tree)
     tokens = tokens.retagged(
         _merged(tokens.tags, parsed.tags, kept, _UPOS if dependency else _TAG, length),
         (parsed.xpos or tokens.xpos) and _merged(tokens.xpos, parsed.xpos, kept, _TAG, length),
@@ -52,7 +52,7 @@ def with_blanks(tree: Any, tokens: Tokens, dependency: bool) -> Any:
         if tree is None:
             return build_tree(tokens, phrases, score)
         twin = tree.dependencies and with_blanks(tree.dependencies, tokens.retagged(None, None, None), True)
-        return build_tree(tokens, phrases, score, None, tree._flat.functions, twin)
+        return build_tree(tokens, phrases, score, functions=tree._flat.functions, dependencies=twin)
 
     # A blank hangs on the word before it, or at the start on the first word.
     arcs = {0: (0, "root")}

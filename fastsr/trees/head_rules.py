@@ -22,9 +22,14 @@ class Rule(NamedTuple):
     direction: str
     labels: tuple[str, ...]
 
+    @property
+    def side(self) -> str:
+        """The side that the rule starts from."""
+        return "left" if self.direction in ("left", "left-any", "first") else "right"
+
     def order(self, count: int) -> Sequence[int]:
         """Return the positions that the rule looks at, in the order it does."""
-        order = range(count) if self.direction in ("left", "left-any", "first") else range(count)[::-1]
+        order = range(count) if self.side == "left" else range(count)[::-1]
         return order[:1] if self.direction in ("first", "last") else order
 
     def match(self, children: Sequence[Child]) -> int | None:
@@ -50,13 +55,16 @@ class HeadRules:
     shun_punctuation: bool = False
     path: str | None = None
 
+    def child_labels(self) -> set[str]:
+        return {label for group in self.rules.values() for rule in group for label in rule.labels}
+
     def head_child(self, parent: str, children: Sequence[Child]) -> int:
         """Return the position of the head among a phrase's children."""
         if self.shun_punctuation and len({child.is_punctuation for child in children}) == 2:
             kept = [i for i, child in enumerate(children) if not child.is_punctuation]
             return kept[self.head_child(parent, [children[i] for i in kept])]
         rules = self.rules.get(parent) or self.rules.get("*") or [Rule("left", ())]
-        fallback = Rule("left" if rules[0].direction in ("left", "left-any", "first") else "right", ())
+        fallback = Rule(rules[0].side, ())
         for rule in (*rules, fallback):
             head = rule.match(children)
             if head is not None:

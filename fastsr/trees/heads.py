@@ -167,8 +167,7 @@ def _marked_share(trees: Trees) -> float:
 def _default_rules(trees: Trees) -> HeadRules:
     """Return Collins' rules if the labels and tags are Penn's, and otherwise induce some."""
     collins = collins_rules()
-    known = {label for rules in collins.rules.values() for rule in rules for label in rule.labels}
-    known |= {"PRP$", "PDT", "UH", *collins.rules}
+    known = collins.child_labels() | {"PRP$", "PDT", "UH", *collins.rules}
     seen: Counter[tuple[bool, bool]] = Counter(
         (child.is_leaf, child.label in known)
         for flat in islice(_flats(trees), 0, None, len(trees) // _PENN_SAMPLE + 1)
@@ -187,8 +186,8 @@ def _default_rules(trees: Trees) -> HeadRules:
 
 def _check_commas(rules: HeadRules, trees: Trees) -> None:
     """Refuse a child such as `NN,NNS`. Only the treebank can tell it from a tag such as `$,`."""
-    labels = {label for group in rules.rules.values() for rule in group for label in rule.labels}
-    joined = {label for label in labels | rules.conjunctions if "," in label and not label.endswith(",*")}
+    labels = rules.child_labels() | rules.conjunctions
+    joined = {label for label in labels if "," in label and not label.endswith(",*")}
     if not joined:
         return
     known = {row[0] for flat in _flats(trees) for row in flat.rows()}

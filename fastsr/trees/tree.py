@@ -307,13 +307,18 @@ def build_tree(
     tokens: Tokens,
     phrases: Iterable[Row],
     score: float | None = None,
-    marks: Sequence[int] | None = None,
+    *,
     functions: Sequence[tuple[str, ...]] | None = None,
     dependencies: DependencyTree | None = None,
 ) -> Tree:
     """Make a tree from its phrases in pre-order, which the caller vouches for. flat.pxd explains the rest."""
     labels, nodes = pack_phrases(phrases)
-    return Tree(FlatTree(tokens, labels, nodes, score, marks, functions, dependencies), 0 if nodes else ~0)
+    return Tree(FlatTree(tokens, labels, nodes, score, None, functions, dependencies), 0 if nodes else ~0)
+
+
+def tokens_of(tree: Tree | DependencyTree) -> Tokens:
+    """Return the tokens of the whole sentence, and no copy."""
+    return tree._flat.tokens if isinstance(tree, Tree) else tree._tokens
 
 
 def phrase_table(tree: Tree) -> list[Row]:

@@ -15,7 +15,7 @@ import pytest
 
 from fastsr import InputError, limits
 from fastsr.files import decoding
-from fastsr.files.files import read_bytes, read_chunks, read_lines
+from fastsr.files.files import read_bytes, read_chunks, read_lines, read_verbatim, split_lines
 from fastsr.files.output import check_output, open_output
 
 POSIX = pytest.mark.skipif(os.name == "nt", reason="it needs the pipes, links or modes of POSIX")
@@ -157,13 +157,13 @@ def test_a_pipe_hands_over_each_line_before_it_waits(monkeypatch, blocking):
 
     with open(reader) as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
-        for line in read_lines("-", on_wait=on_wait):
+        for line in split_lines(decoding.tidy(read_verbatim("-", on_wait=on_wait)), "-"):
             events.append(line)
     assert events == ["wait", "a", "wait", "b", "wait", "c", "wait"]
 
 
 def test_a_regular_file_never_waits(write):
-    assert list(read_lines(write("a\n"), on_wait=pytest.fail)) == ["a"]
+    assert list(read_verbatim(write("a\n"), on_wait=pytest.fail)) == ["a\n"]
 
 
 def test_read_bytes(write):
