@@ -32,7 +32,8 @@ def test_html_is_self_contained_and_escaped(tmp_path):
     draw(tmp_path / "<b>.mrg", "-o", tmp_path / "t.html")
     page = (tmp_path / "t.html").read_text("utf-8")
     assert page.count("<svg") == 2
-    assert "&lt;script&gt; &amp; café" in page
+    assert "<title>&lt;b&gt;.mrg</title>" in page
+    assert ">2</a>&lt;script&gt; &amp; café</figcaption>" in page
     assert not any(markup in page for markup in ("<script", "<b>", "<link", "src="))
 
 
@@ -47,7 +48,7 @@ def test_json_lines_draw_like_the_treebank(tmp_path, text):
 
 
 def test_a_failed_sentence_keeps_its_place():
-    assert draw(input='{"error": "too long"}\n') == draw(input="(ROOT)\n")
+    assert shown(draw(input='{"error": "too long"}\n')) == shown(draw(input="(ROOT)\n")) == ["ROOT"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
@@ -28,6 +29,13 @@ def words_from_left(tree):
     return [text for text, size, *_ in sorted(texts(tree)[1], key=lambda text: text[2]) if size == 15]
 
 
+def strokes(tree, style):
+    """Return the steps of each stroke in a style, and a function that says where an x of theirs shows."""
+    (path,) = texts(tree)[0].findall(f".//{SVG}path[@{style}]")
+    matrix = re.findall(r"-?\d+", path.get("transform", "1 0 0 1 0 0"))
+    return path.get("d").split("M")[1:], lambda x: int(matrix[0]) * int(x) + int(matrix[4])
+
+
 def flat(words):
     return build_tree(make_tokens(words, ["X"] * len(words)), [("ROOT", 0, len(words), -1)])
 
@@ -52,6 +60,53 @@ def test_every_node_is_drawn_below_its_parent():
     assert y["ROOT"] < y["S"] < y["NP"] == y["VP"] < y["DT"] < y["The"] == y["cat"] == y["sleeps"]
     assert {text for text, *_ in texts(tree.phrases("NP")[0])[1]} == {"NP", "DT", "NN", "The", "cat"}
     assert {text for text, *_ in texts(tree.phrases("VP")[0].children[0])[1]} == {"VBZ", "sleeps"}
+
+
+@pytest.mark.parametrize(
+    "words", ["a b c", "א ב ג", f"a {'b' * 200} c"], ids=["sloped", "mirrored", "square"]
+)
+def test_an_edge_joins_each_node_to_its_parent(words):
+    tree = Tree.fromstring("(ROOT (S (NP (A {}) (B {})) (C {})))".format(*words.split()))
+    places = {text: (x, y) for text, _, x, y in texts(tree)[1]}
+    steps, shown = strokes(tree, "stroke='#6b7280'")
+
+    def texts_at(x, y):
+        return [
+            text for text, place in places.items() if place[0] == shown(x) and abs(place[1] - int(y)) < 15
+        ]
+
+    edges = [re.findall(r"\d+", step) for step in steps]
+    assert [(texts_at(*edge[:2]), texts_at(*edge[-2:])) for edge in edges] == [
+        ([node.parent.label], [node.label]) for node in tree.subtrees() if node.parent
+    ]
+    assert [places[word][0] for word in tree.words] == [places[tag][0] for tag in tree.tags]
+
+
+@pytest.mark.parametrize("words", ["abcde", "אבגדה"], ids=["plain", "mirrored"])
+def test_an_arc_runs_from_the_head_to_its_word_under_its_label(words):
+    heads, labels = [3, 5, 0, 3, 4], ["nsubj", "crossing", "root", "obj", "nmod"]
+    tree = arcs(list(words), heads, labels)
+    places = {text: (x, y) for text, _, x, y in texts(tree)[1]}
+    steps, shown = strokes(tree, "stroke='#6b7280'")
+    tips, _ = strokes(tree, "fill='#6b7280'")
+    for word, head, label, step, tip in zip(words, heads, labels, steps, tips, strict=True):
+        start, end = shown(step.split()[0]), shown(tip.split()[0])
+        assert end == places[word][0]
+        assert abs(start - places[words[head - 1] if head else word][0]) <= 7
+        assert abs(places[label][0] - (start + end) / 2) < 1
+        if head:
+            height, turn, corner = re.search(r"V(\d+)q.*H(\d+)q(-?\d+)", step).groups()
+            assert shown(int(turn) + int(corner)) == end
+            assert 0 < int(height) - places[label][1] < 12
+
+
+def test_markup_in_any_layer_is_shown_as_text():
+    word, tag, lemma, label, function = marked = [f"</text><{name} a='&#{{}}\"/>]]>" for name in "abcde"]
+    tokens = make_tokens([word], [tag])
+    tokens.lemmas = [lemma]
+    phrase = build_tree(tokens, [(label, 0, 1, -1)], functions=[(function,)])
+    assert {text for text, *_ in texts(phrase)[1]} == {word, tag, lemma, f"{label}-{function}"}
+    assert {text for text, *_ in texts(DependencyTree(tokens, [0], [label]))[1]} == set(marked[:4])
 
 
 def test_texts_never_overlap():
