@@ -72,7 +72,7 @@ def test_the_output_before_a_bad_record_is_whole(cli, toy_model, write):
 
 
 def test_function_tags_are_written_on_request(cli, toy_full_model, toy_model):
-    text = "the children watch boxes in the garden ."
+    text = "the children see the boxes in the garden ."
     tree = fastsr.Parser(toy_full_model).parse(text)
     assert cli("parse", toy_full_model, stdin=text).stdout == f"{tree}\n"
     tagged = cli("parse", toy_full_model, "--functions", stdin=text).stdout
@@ -82,8 +82,8 @@ def test_function_tags_are_written_on_request(cli, toy_full_model, toy_model):
 
 
 def test_search_and_measure_get_each_layer_from_one_model(cli, toy_full_model):
-    text = "the children watch boxes in the garden ."
-    for pattern in ("NP-SBJ << children", "{lemma:watch} >nsubj {}", "VBP < watch"):
+    text = "the children see the boxes in the garden ."
+    for pattern in ("NP-SBJ << children", "{} >obj {lemma:box}", "VBP < see"):
         result = cli("search", pattern, toy_full_model, "--count", stdin=text)
         assert (result.stdout, result.stderr) == ("1\n", ""), pattern
     [row] = csv.DictReader(cli("measure", toy_full_model, stdin=text).stdout.splitlines())

@@ -15,8 +15,9 @@ from fastsr.model import bundled
 from fastsr.parsing.streaming import ParseOptions, parse_files
 from fastsr.trees.tree import phrase_functions
 
-WORDS = ["the", "children", "watch", "boxes", "in", "the", "garden", "."]
-PENN = ["DT", "NNS", "VBP", "NNS", "IN", "DT", "NN", "."]
+# The toy grammar can make this sentence. What a toy model does with any other varies with the CPU.
+WORDS = ["the", "children", "see", "the", "boxes", "in", "the", "garden", "."]
+PENN = ["DT", "NNS", "VBP", "DT", "NNS", "IN", "DT", "NN", "."]
 UPOS = [toy.UPOS[tag] for tag in PENN]
 
 
@@ -42,8 +43,8 @@ def test_every_layer_is_learnt(parser, tmp_path):
     phrases = toy.trees(toy.brackets(60, 9, functions=True), tmp_path, "a.mrg")
     arcs = toy.trees(toy.conllu(60, 9, lemmas=True), tmp_path, "a.conllu")
     trees = list(parser.parse_many(toy.sentences(60, 9)))
-    assert fastsr.evaluate(phrases, trees).f1 > 85
-    assert fastsr.evaluate(arcs, [tree.dependencies for tree in trees]).las > 85
+    assert fastsr.evaluate(phrases, trees).f1 > 95
+    assert fastsr.evaluate(arcs, [tree.dependencies for tree in trees]).las > 92
     right = [(tree, gold) for tree, gold in zip(trees, phrases, strict=True) if str(tree) == str(gold)]
     assert (
         sum(phrase_functions(tree) == phrase_functions(gold) for tree, gold in right) > 0.9 * len(right) > 20
@@ -95,18 +96,18 @@ def test_two_names_can_be_views_of_one_file(parser, arcs_parser, tmp_path):
 def test_the_tags_of_a_constituency_tree_become_xpos_and_never_upos(
     parser, arcs_parser, toy_dependency_model
 ):
-    given = Sentence(WORDS, [*PENN[:3], "VBZ", *PENN[4:]])
+    given = Sentence(WORDS, [*PENN[:4], "VBZ", *PENN[5:]])
     for tree in (
         parser.parse(given).dependencies,
         arcs_parser.parse(given),
         Parser(toy_dependency_model).parse(given),
     ):
-        assert (tree.xpos, tree.tags) == (given.tags, [*UPOS[:3], "VERB", *UPOS[4:]])
+        assert (tree.xpos, tree.tags) == (given.tags, [*UPOS[:4], "VERB", *UPOS[5:]])
 
 
 def test_given_upos_decide_the_xpos(arcs_parser):
-    tree = arcs_parser.parse(WORDS, tags=[*UPOS[:3], "VERB", *UPOS[4:]])
-    assert (tree.tags[3], tree.xpos[3][:2]) == ("VERB", "VB")
+    tree = arcs_parser.parse(WORDS, tags=[*UPOS[:4], "VERB", *UPOS[5:]])
+    assert (tree.tags[4], tree.xpos[4][:2]) == ("VERB", "VB")
 
 
 def test_conllu_with_empty_columns_is_parsed_like_its_words(arcs_parser, tmp_path):
