@@ -3,6 +3,7 @@
 import nltk
 import pytest
 import toy
+from stepping import assert_one_rooted
 
 import fastsr
 from fastsr import Tree
@@ -27,16 +28,9 @@ def test_curly_quotes_and_dashes_parse_like_straight_ones(tmp_path):
 
 def test_a_long_legal_list_has_one_root_and_no_cycle(toy_dependency_model):
     text = "; ".join(f"({i}) the book, letter or box of § {i}.2(a)" for i in range(300))
-    heads = fastsr.Parser(toy_dependency_model).parse(text).heads
-    assert heads.count(0) == 1
-    rooted = {0}
-    for word in range(1, len(heads) + 1):
-        path = set()
-        while word not in rooted:
-            assert word not in path
-            path.add(word)
-            word = heads[word - 1]
-        rooted |= path
+    tree = fastsr.Parser(toy_dependency_model).parse(text)
+    assert "".join(tree.words) == text.replace(" ", "")
+    assert_one_rooted(tree.heads)
 
 
 @pytest.mark.parametrize("system", ["arc-standard", "arc-hybrid"])

@@ -65,8 +65,7 @@ def test_input_far_past_a_limit_is_refused(toy_model, tmp_path, format, start, p
     result = run("parse", toy_model, path, "--from", format)
     assert (result.returncode, result.stdout) == (2, "")
     [message] = result.stderr.splitlines()
-    assert "input.gz" in message
-    assert f"{limit:,}" in message
+    assert f" {limit:,} " in message.partition("input.gz")[2] + " "
 
 
 def test_rows_that_each_leave_a_quote_open_are_read_in_linear_time(toy_model, tmp_path):
@@ -113,11 +112,10 @@ def test_a_small_model_file_cannot_unpack_into_gigabytes_of_objects(tmp_path):
 @pytest.mark.parametrize(
     ("tree", "count"),
     [
-        ("(S (L{} (N a) (N b)) (V c))", 33_000),
         ("(S (L{} (N a) (N b)) (V c))", 17_000),  # Each label has two actions.
         ("(S (T{} a) (V c))", 33_000),
     ],
-    ids=["labels", "actions", "tags"],
+    ids=["actions", "tags"],
 )
 def test_a_treebank_with_too_many_labels_is_refused_in_little_memory(tmp_path, tree, count):
     (tmp_path / "a.mrg").write_text("\n".join(map(tree.format, range(count))))

@@ -106,7 +106,8 @@ def test_a_baseline_of_something_else_is_refused(
     "flags", [["--beams", "1,x"], ["--beams", ""], ["--beams", 0], ["--tolerance", "nan"]]
 )
 def test_wrong_flags(bench, flags):
-    assert bench(*flags).exit_code == 2
+    result = bench(*flags)
+    assert (result.exit_code, flags[0] in result.stderr) == (2, True)
 
 
 def test_passes_take_turns_and_are_summarized():

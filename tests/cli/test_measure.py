@@ -91,3 +91,4 @@ def test_a_bad_pattern_file(cli, tmp_path, text, message):
 def test_the_output_cannot_be_the_pattern_file(cli, tmp_path):
     (tmp_path / "p.tsv").write_text("a\tNP")
     assert "overwrite" in cli("measure", "a.mrg", "--patterns", "p.tsv", "-o", "p.tsv").stderr
+    assert (tmp_path / "p.tsv").read_text() == "a\tNP"

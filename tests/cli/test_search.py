@@ -48,24 +48,21 @@ def test_counts_and_statuses(cli):
     assert cli("search", "NP-TMP", stdin=TREES.replace("NP", "NP-SBJ", 1)).stderr == ""
 
 
-@pytest.mark.parametrize("pattern", ["NP=it", "{} >nsubj {}=it"])
-def test_text_is_parsed_with_a_model_that_suits_the_pattern(cli, tmp_path, pattern):
+@pytest.mark.parametrize(("pattern", "it"), [("NP=it", "The old\ncat"), ("{} >nsubj {}=it", "cat")])
+def test_text_is_parsed_with_a_model_that_suits_the_pattern(cli, tmp_path, pattern, it):
     text = "Yes. The old\ncat sleeps."
     (tmp_path / "r.jsonl").write_text(json.dumps({"id": "x", "text": ""}) + "\n" + json.dumps({"text": text}))
     (record,) = map(json.loads, cli("search", pattern, "r.jsonl", "--to", "json").stdout.splitlines())
     named = record["names"]["it"]
-    assert (record["doc"], record["sentence"], record["context"]) in [(id, 2, text[5:]) for id in (2, "2")]
-    assert text[named["start_char"] : named["end_char"]] == named["text"]
-    assert named["text"].endswith("cat")
+    assert (record["doc"], record["sentence"], record["context"]) == (2, 2, text[5:])
+    assert text[named["start_char"] : named["end_char"]] == named["text"] == it
     assert len(cli("search", pattern, "r.jsonl").stdout.splitlines()) == 1
 
 
 def test_saved_json_is_searched_as_it_is(cli, toy_model):
-    saved = cli("parse", toy_model, "--to", "json", stdin="the cat sleeps").stdout
-    assert (
-        cli("search", "ROOT", "--to", "brackets", stdin=saved).stdout
-        == cli("parse", toy_model, stdin="the cat sleeps").stdout
-    )
+    saved = cli("parse", toy_model, "--to", "json", "--root", "ODD", stdin="the cat sleeps.").stdout
+    found = cli("search", "ODD", "--to", "brackets", stdin=saved).stdout
+    assert found == "(ODD (S (NP (DT the) (NN cat)) (VP (VBZ sleeps)) (. .)))\n"
 
 
 def test_no_cell_is_a_formula(cli, tmp_path, toy_model):
@@ -140,3 +137,10 @@ def test_a_page_of_dependencies_and_an_empty_one(cli):
     assert "<u>It</u> <mark>rains</mark>" in page
     assert page.count('<rect class="match"') == page.count('<rect class="named"') == 1
     assert "0 matches in 0 sentences" in cli("search", "PP", "a.mrg", "--to", "html").stdout
+
+
+def test_markup_in_a_pattern_an_id_or_a_word_stays_text_on_the_page(cli):
+    record = {"doc": "<doc>", "words": ["<a>", "<b>", "<c>"], "heads": [2, 0, 2], "labels": ["<d>"] * 3}
+    page = cli("search", "{} >=arc {word:/<a>/}=it", "--to", "html", stdin=json.dumps(record)).stdout
+    assert "<u>&lt;a&gt;</u> <mark>&lt;b&gt;</mark> &lt;c&gt;</span><small>arc: &lt;d&gt;</small>" in page
+    assert not re.search("<(doc|[a-d])>", page)

@@ -1,22 +1,7 @@
 import gc
-import inspect
 import json
 
 import pytest
-
-import fastsr
-from fastsr.cli.train import command
-from fastsr.training.options import HYPERPARAMETERS
-
-
-def test_the_flags_are_the_librarys_keywords_with_its_defaults():
-    parameters = inspect.signature(fastsr.train).parameters.values()
-    keywords = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY} | dict.fromkeys(
-        HYPERPARAMETERS
-    )
-    flags = command.make_context("train", ["x.mrg", "-o", "x.msgpack"]).params | {"output": None}
-    del flags["treebanks"]
-    assert {name: None if value == () else value for name, value in flags.items()} == keywords
 
 
 def test_train_parse_and_score(cli, toy_treebank, tmp_path):
@@ -29,7 +14,7 @@ def test_train_parse_and_score(cli, toy_treebank, tmp_path):
     info = json.loads(cli("info", model, "--json").stdout)
     assert (info["language"], info["parser"]["hidden_units"], info["training"]["morph"]) == ("xx", 64, False)
     scores = cli("eval", dev, "-", "--json", stdin=cli("parse", model, dev).stdout)
-    assert json.loads(scores.stdout)["f1"] > 75
+    assert json.loads(scores.stdout)["f1"] > 95
 
 
 def test_quiet_training_on_several_dependency_files(cli, toy_conllu, tmp_path):

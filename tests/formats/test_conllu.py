@@ -83,6 +83,7 @@ def test_conll_x_with_eight_columns_bare_values_and_several_roots(write):
         (rows(0, 3), "line 11: HEAD must be a number from 0 to 2"),
         (rows(0, -1), "line 11: HEAD must be"),
         (rows(0, "9" * 5000), "line 11: HEAD must be"),
+        (rows(0).replace("1", "1" * 5000), "line 10: expected the ID 1"),
         (rows(0, "_"), "line 11: the word has no HEAD"),
         (rows(0) + rows(0), "line 11: expected the ID 2.*blank line"),
         (rows(0) + "2\tw\t_\n", "line 11: expected 10 columns"),
@@ -91,7 +92,7 @@ def test_conll_x_with_eight_columns_bare_values_and_several_roots(write):
         (rows(0) + rows(0).replace("1", "2.1"), "line 11: the empty node"),
         ("# sent_id = b\n", "line 10: the sentence has no words"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_malformed_sentence_names_its_line(write, text, message):
     with pytest.raises(InputError, match=message):
@@ -104,7 +105,7 @@ def test_heads_do_not_matter_in_input_to_parse(write):
 
 def test_a_long_chain(write):
     [tree] = fastsr.read(write(rows(*range(2, 100_001), 0)))
-    assert len(tree.heads) == 100_000
+    assert tree.heads == [*range(2, 100_001), 0]
 
 
 @pytest.mark.parametrize("length", [4, 40])

@@ -60,12 +60,3 @@ def test_a_tree_shares_no_attributes_with_its_input(toy_model):
 def test_a_score_too_large_for_a_float_is_refused():
     with pytest.raises(InputError, match="score"):
         Tree.from_dict({"words": ["a"], "phrases": [], "score": -(10**400)})
-
-
-@pytest.mark.parametrize("column", [0, 6])
-def test_a_number_of_thousands_of_digits_in_conllu_is_refused(tmp_path, column):
-    fields = ["1", "a", "_", "X", "_", "_", "0", "root", "_", "_"]
-    fields[column] = "1" * 5000
-    (tmp_path / "a.conllu").write_text("\t".join(fields) + "\n\n")
-    with pytest.raises(InputError):
-        list(fastsr.read(tmp_path / "a.conllu"))

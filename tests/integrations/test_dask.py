@@ -57,6 +57,7 @@ def run(client, tmp_path):
     def run(*arguments):
         result = parse(*arguments, "--scheduler", client.scheduler.address, "-o", tmp_path / "out")
         alone = parse(*arguments)
+        assert alone.stdout_bytes, alone.stderr
         assert (result.exit_code, joined(tmp_path / "out")) == (alone.exit_code, alone.stdout_bytes)
         return result
 

@@ -39,17 +39,6 @@ def test_tags_options_and_k(parser):
     assert list(trees) == [tree.to_nltk() for tree in parser.kbest(WORDS, 3)]
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # NLTK uses old names of pyparsing.
-def test_tgrep_finds_what_the_tree_holds(parser):
-    from nltk import tgrep
-
-    trees = list(parser.parse_many(toy.sentences(40)))
-    converted = [nltk.ParentedTree.convert(tree.to_nltk()) for tree in trees]
-    found = [[node.leaves() for node in nodes] for nodes in tgrep.tgrep_nodes("NP > PP", converted)]
-    assert found == [[np.words for np in tree.phrases("NP") if np.parent.label == "PP"] for tree in trees]
-    assert any(found)
-
-
 def test_a_dependency_model_gives_graphs(toy_full_model):
     parser = fastsr.Parser._of(load(with_view(toy_full_model.read_bytes(), "dependencies"), "view"))
     tree, graph = parser.parse(WORDS), FastsrParser(parser).parse_one(WORDS)

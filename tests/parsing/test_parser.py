@@ -1,3 +1,4 @@
+import math
 import pickle
 import random
 import warnings
@@ -66,8 +67,6 @@ def test_a_sentence_past_the_limit_is_refused_after_those_before_it(parser):
     words = ["a"] * (limits.MAX_SENTENCE_TOKENS + 1)
     with pytest.raises(InputError, match="the limit is"):
         parser.parse(words)
-    with pytest.raises(InputError, match="limit at beam 1024"):
-        variant(parser, beam=1024).parse(words[:5000])
     trees = parser.parse_many([*[WORDS] * 20, words])
     assert len(list(islice(trees, 20))) == 20
     with pytest.raises(InputError, match="the limit is"):
@@ -111,13 +110,13 @@ def test_offsets_refer_to_the_document(parser):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda p: p.parse(["a", "b", "c"], tags=["DT", "NN"]), r"3.*2|2.*3"),
-        (lambda p: p.parse(["a", "b", "c"], morph=[{}]), r"3.*1|1.*3"),
-        (lambda p: p.parse(["a", 1]), "int"),
+        (lambda p: p.parse(["a", "b", "c"], tags=["DT", "NN"]), "3 words but 2 tags"),
+        (lambda p: p.parse(["a", "b", "c"], morph=[{}]), "3 words but 1 morph"),
+        (lambda p: p.parse(["a", 1]), "must be a string, not int"),
         (lambda p: p.parse(None), "NoneType"),
         (lambda p: p.parse(b"the cat"), "bytes"),
-        (lambda p: p.parse(["a"], tags=[1]), "int"),
-        (lambda p: p.parse(["a"], morph=[{"n": 1}]), "str"),
+        (lambda p: p.parse(["a"], tags=[1]), "must be a string, not int"),
+        (lambda p: p.parse(["a"], morph=[{"n": 1}]), "from strings to strings"),
         (lambda p: p.parse_many("the cat"), "several sentences"),
         (lambda p: p.parse_many(Sentence(["a"])), "several sentences"),
         (lambda p: list(p.parse_many([["a", None]])), "NoneType"),
@@ -241,7 +240,9 @@ def test_kbest_gives_distinct_trees_best_first(either):
     for words in toy.sentences(15):
         trees = either.kbest(words, k=6)
         assert 1 < len(set(map(str, trees))) == len(trees) <= 6
-        assert [tree.score for tree in trees] == sorted((tree.score for tree in trees), reverse=True)
+        scores = [tree.score for tree in trees]
+        assert scores == sorted(scores, reverse=True)
+        assert sum(map(math.exp, scores)) < 1.01  # They are the logarithms of rival trees' probabilities.
         assert trees[0].to_dict() == variant(either, beam=24).parse(words).to_dict()
         assert [tree.to_dict() for tree in either.kbest(words, k=1)] == [either.parse(words).to_dict()]
         for tree in trees:

@@ -221,8 +221,8 @@ def test_an_error_names_the_cause_and_points_at_the_place(marked, cause):
 
 
 def test_limits():
-    assert GAVE.search("S" + " == (S" * 49 + " [< VP]" + ")" * 49)
-    assert GAVE.search("S" + " < VP" * 1999)
+    assert GAVE.search("S" + " == (S" * 49 + " [< VP]" + ")" * 49) == GAVE.children
+    assert GAVE.search("S" + " < VP" * 1999) == GAVE.children
     for pattern, cause in [
         ("", "empty"),
         (None, "not NoneType"),

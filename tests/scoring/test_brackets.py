@@ -49,14 +49,14 @@ def test_other_words_are_an_error_outside_the_totals():
 
 def test_spelling_is_no_error():
     gold = "(S (`` ``) (-LRB- -LSB-) (NN \u200acafe\u0301))"
-    assert score([gold], ['(S (`` ") (-LRB- [) (NN café))']).errors == 0
+    result = score([gold], ['(S (`` ") (-LRB- [) (NN café))'])
+    assert (result.f1, result.errors) == (100, 0)
 
 
 def test_subtrees_are_scored_as_sentences():
-    assert (
-        evaluate(Tree.fromstring(GOLD).phrases("NP", "PRT"), Tree.fromstring(GOLD).phrases("NP", "PRT")).f1
-        == 100
-    )
+    gold = Tree.fromstring("(S (NP (D a) (N b)) (VP (V c) (NP (N d))))").children
+    result = evaluate(gold, map(Tree.fromstring, ["(NP (D a) (N b))", "(VP (V c) (N d))"]))
+    assert (result.precision, round(result.recall), result.exact_match, result.errors) == (100, 67, 50, 0)
 
 
 @pytest.mark.parametrize("predicted", [f"{A}\n\n", f"{A}\n()\n", f"{A}\n\n\n\n"])

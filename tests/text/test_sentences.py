@@ -177,13 +177,15 @@ def test_chunking_leaves_no_trace_and_nothing_is_lost(language):
             assert s.text == document[offsets[0] : offsets[-1]]
 
 
-@pytest.mark.parametrize("chunk", ["It sat. T", "It sat.\n\n", "it sat. then ", "It sat\r\n\r", "你好。她"])
-def test_a_sentence_comes_before_the_next_chunk_is_pulled(chunk):
+@pytest.mark.parametrize(
+    "marked", ["It sat.| T", "It sat.|\n\n", "it sat.| then ", "It sat|\r\n\r", "你好。|她"]
+)
+def test_a_sentence_comes_before_the_next_chunk_is_pulled(marked):
     def pipe():
-        yield chunk
+        yield marked.replace("|", "")
         pytest.fail("the tokenizer waited for more")
 
-    assert chunk.startswith(next(Tokenizer("en").stream(pipe())).text)
+    assert next(Tokenizer("en").stream(pipe())).text == marked.partition("|")[0]
 
 
 def peak_memory(chunks):

@@ -157,7 +157,7 @@ def test_layout_is_hidden_and_offsets_stay_exact(text, words, slices):
         assert tokens.words == words.split()
         assert [source[tokens.base + a : tokens.base + b] for a, b in spans(tokens)] == slices.split("|")
         assert [tokens.text[a:b] for a, b in spans(tokens)] == slices.split("|")
-        assert tokens.line in (None, 4)
+        assert tokens.line == (4 if source is document else None)
 
 
 def test_words_that_are_written_as_one():

@@ -153,12 +153,14 @@ def test_words_of_raw_text_have_its_offsets(toy_dependency_model):
     assert [document[word.start_char : word.end_char] for word in arcs.nodes] == arcs.words
 
 
-@pytest.mark.parametrize("word", ["a\0b", "\0", "\x01" * 40, "\x1b[0m", "a\ufeffb"])
-def test_control_characters_that_are_written_can_be_read(read, word):
+@pytest.mark.parametrize(
+    ("word", "form"),
+    [("a\0b", "a␀b"), ("\0", "␀"), ("\x01" * 40, "␁" * 40), ("\x1b[0m", "␛[0m"), ("a\ufeffb", "a\ufffdb")],
+)
+def test_control_characters_that_are_written_can_be_read(read, word, form):
     tree = build_tree(make_tokens([word], ["X"]), [("ROOT", 0, 1, -1)])
     assert read(str(tree)) == tree
-    [form] = read(str(DependencyTree(make_tokens([word]), [0], ["root"]))).words
-    assert len(form) == len(word)
+    assert read(str(DependencyTree(make_tokens([word]), [0], ["root"]))).words == [form]
 
 
 def test_a_dict_keeps_the_spelling_of_multiword_tokens():

@@ -44,7 +44,7 @@ def test_scores_come_from_raw_text(folder):
     assert raw_text(folder / "es.conllu").count("\n") == 1
     scores = score(folder / "es.msgpack", folder / "es.conllu", folder / "scored")
     assert scores["Words"] > 95
-    assert 0 < scores["LAS"] <= scores["UAS"] <= scores["Words"]
+    assert 50 < scores["LAS"] <= scores["UAS"] <= scores["Words"]
 
 
 def test_a_missed_target_is_named():
