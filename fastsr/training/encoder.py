@@ -88,6 +88,8 @@ class EncoderTrainer:
         stage.learner.read_context(rows.reshape(shape), delta.reshape(shape))
         for _ in stage.steps():
             pass
+        stage.learner.read_context(None, None)  # These are a batch's largest arrays.
+        del rows
         return back_through_projection(delta)
 
     def _descend(self, item: tuple[str, Any]) -> None:

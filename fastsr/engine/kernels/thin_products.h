@@ -2,7 +2,7 @@
  *
  * BLAS copies the weights into its own layout for every product. With one row per sentence, that copy costs
  * much of what the product does. These read the weights in place. Each returns 0, having done nothing, where
- * BLAS is the better choice: OpenBLAS has such kernels of its own for AVX-512.
+ * wider vectors repay the copy.
  */
 #ifndef FASTSR_THIN_PRODUCTS_H
 #define FASTSR_THIN_PRODUCTS_H
@@ -15,7 +15,10 @@
 #define THIN static inline TARGET("avx2,fma")
 #define THIN_TILE INLINE TARGET("avx2,fma")
 
-static inline int is_thin(int rows) { return rows <= 64 && (known_features() & (HAS_FMA | HAS_AVX512)) == HAS_FMA; }
+static inline int is_thin(int rows) {
+    const int features = known_features();
+    return features & HAS_FMA && rows <= (features & HAS_AVX512 ? 24 : 64);
+}
 
 /* Up to 6 rows by 16 outputs. `rows` is a constant at each call, so the sums stay in registers. */
 THIN_TILE void product_tile(float *y, size_t y_stride, const float *x, size_t x_stride, const float *weights,
