@@ -6,7 +6,7 @@ from typing import Any
 import fastsr
 from fastsr.training.segmenter import train_segmenter
 from fastsr.training.texts import Texts
-from fastsr.training.treebank import tokens_of
+from fastsr.trees.tree import tokens_of
 
 
 def english_segmenter(treebanks: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import fastsr
 from bench.measure import FASTSR
 from fastsr.files.files import read_lines
 from fastsr.training.texts import Texts
-from fastsr.training.treebank import tokens_of
+from fastsr.trees.tree import tokens_of
 
 METRICS = {
     "Words": "words_f1",

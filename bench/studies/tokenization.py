@@ -21,8 +21,8 @@ from fastsr.model.segmenters import read_learned
 from fastsr.text import Tokenizer
 from fastsr.training.segmenter import train_segmenter
 from fastsr.training.texts import Texts
-from fastsr.training.treebank import tokens_of
 from fastsr.trees.sentence import Tokens
+from fastsr.trees.tree import tokens_of
 
 Span = tuple[int, int]
 

@@ -26,8 +26,9 @@ from fastsr.training.dev import parses
 from fastsr.training.epochs import Run
 from fastsr.training.job import Job
 from fastsr.training.options import Options, settle
-from fastsr.training.treebank import split_sources, tokens_of
+from fastsr.training.treebank import split_sources
 from fastsr.trees.sentence import make_tokens
+from fastsr.trees.tree import tokens_of
 
 Result = dict[str, Any]
 

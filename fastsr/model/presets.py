@@ -178,7 +178,7 @@ ACCURATE = Recipe(
     dropout=0.15,
     input_dropout=0.1,
     max_epochs=60,
-    patience=6,
+    patience=10,
 )
 
 ACCURATE_ARCS = replace(

@@ -8,8 +8,9 @@ from typing import Any
 from fastsr.engine.pipeline import Batch, Pipeline
 from fastsr.model.model import Model
 from fastsr.training.annotations import annotation_of
-from fastsr.training.treebank import Example, tokens_of
+from fastsr.training.treebank import Example
 from fastsr.trees.sentence import Tokens, make_tokens
+from fastsr.trees.tree import tokens_of
 
 METRICS = {"constituents": "F1", "dependencies": "LAS"}
 _SENTENCES_PER_BATCH = 64

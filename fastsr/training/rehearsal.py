@@ -11,10 +11,10 @@ from itertools import islice
 
 from fastsr.model.model import Model
 from fastsr.training.dev import parses
-from fastsr.training.treebank import Example, tokens_of
+from fastsr.training.treebank import Example
 from fastsr.trees.dependency import DependencyTree
 from fastsr.trees.sentence import Tokens
-from fastsr.trees.tree import build_tree, phrase_table
+from fastsr.trees.tree import build_tree, phrase_table, tokens_of
 
 _SENTENCES_PER_BATCH = 64
 

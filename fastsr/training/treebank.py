@@ -22,7 +22,7 @@ from fastsr.trees.flat import FlatTree
 from fastsr.trees.head_rules import parse_rules
 from fastsr.trees.heads import METHODS, choose_heads
 from fastsr.trees.sentence import Tokens, make_tokens
-from fastsr.trees.tree import Tree, as_root, phrase_table
+from fastsr.trees.tree import Tree, as_root, phrase_table, tokens_of
 
 AnyTree = Tree | DependencyTree
 Path = str | PathLike[str]
@@ -45,15 +45,10 @@ class Example(NamedTuple):
     @property
     def tokens(self) -> Tokens:
         """The columns of CoNLL-U if it has them, since those say most."""
-        return tokens_of(self.tree if self.arcs is None else self.arcs)
+        return tokens_of(self.gold("constituents" if self.arcs is None else "dependencies"))
 
     def gold(self, layer: str) -> Any:
         return self.arcs if layer == "dependencies" else self.tree
-
-
-def tokens_of(tree: Any) -> Tokens:
-    tokens: Tokens = tree._flat.tokens if isinstance(tree, Tree) else tree._tokens
-    return tokens
 
 
 def split_sources(source: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from stepping import feature_symbols, forward, variant, with_random_weights
 
 import fastsr
 from fastsr.engine.configuration import Configuration
-from fastsr.training.treebank import tokens_of
+from fastsr.trees.tree import tokens_of
 
 
 @pytest.fixture(params=["toy_model", "toy_dependency_model"])

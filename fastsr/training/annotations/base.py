@@ -11,8 +11,9 @@ from fastsr.model.model import Design, Vocabularies
 from fastsr.model.presets import Recipe
 from fastsr.model.systems import Labels
 from fastsr.training.supertags import Views
-from fastsr.training.treebank import Example, tokens_of
+from fastsr.training.treebank import Example
 from fastsr.trees.sentence import Tokens
+from fastsr.trees.tree import tokens_of
 
 Value = TypeVar("Value", bound=Hashable)
 Pairs = list[tuple[Any, Any]]  # of a gold tree, and its parse or its tagged sentence

@@ -13,9 +13,9 @@ from fastsr.model.systems import Labels, grammar_labels
 from fastsr.scoring import evaluate
 from fastsr.training.annotations.base import Annotation, Needs, Pairs, Tally
 from fastsr.training.supertags import constituent_views
-from fastsr.training.treebank import Example, tokens_of
+from fastsr.training.treebank import Example
 from fastsr.trees.binarize import Category, binarize
-from fastsr.trees.tree import phrase_table
+from fastsr.trees.tree import phrase_table, tokens_of
 
 
 class Constituents(Annotation):

@@ -16,7 +16,8 @@ from fastsr.model.systems import Labels
 from fastsr.text.morphemes import Morphemes
 from fastsr.training.annotations.base import Annotation, Needs, Pairs, Recipes, Tally, accuracy
 from fastsr.training.morphemes import find_mark, parts, train_morphemes
-from fastsr.training.treebank import Example, tokens_of
+from fastsr.training.treebank import Example
+from fastsr.trees.tree import tokens_of
 
 Edit = tuple[str, ...]  # a case, an old and a new beginning, and an old and a new ending
 

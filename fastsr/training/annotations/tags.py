@@ -8,8 +8,9 @@ from typing import Any
 from fastsr.model.model import Design
 from fastsr.model.systems import Labels
 from fastsr.training.annotations.base import Annotation, Needs, Pairs, Tally, accuracy
-from fastsr.training.treebank import Example, tokens_of
+from fastsr.training.treebank import Example
 from fastsr.trees.sentence import Tokens, make_tokens
+from fastsr.trees.tree import tokens_of
 
 TagAnalysis = tuple[str | None, str | None, tuple[tuple[str, str], ...]]
 
