@@ -9,6 +9,7 @@ cdef class Scorer:
     cdef const Kernels* kernels
     cdef float unit  # of a logit, in nats
 
+    cdef void prepare(self, const int32_t* symbols, size_t tokens, int columns) noexcept nogil
     cdef int begin(self, const Input* sentence, int width) except -1 nogil
     cdef void score(
         self, const Atoms* atoms, const Input* sentence, int low, int high, int32_t* logits

@@ -53,7 +53,9 @@ cdef class Work:
     cdef int32_t* add(self, Tokens tokens, size_t index, size_t token, bint lacks_morph) except NULL
     cdef int skip(self, size_t index) except -1
     cdef int run(self, const Input* sentences, size_t count, const bint* cancelled) except -1 nogil
-    cdef void fill_tags(self, size_t index, Input* sentence) noexcept nogil
+    cdef void prepare(self, const Input* sentences, size_t count) noexcept nogil
+    cdef inline Input own(self, Input sentence) noexcept nogil
+    cdef void fill_tags(self, size_t index, Input sentence) noexcept nogil
     cdef int read_tree(self, size_t result, Input* sentence) except -1 nogil
     cdef int derive(self, const Input* sentence, const bint* cancelled) except -1 nogil
     cdef const Outcome* outcome(self, size_t index) noexcept nogil

@@ -76,15 +76,13 @@ cdef class Work:
         cdef int rank
         if self.previous is not None:
             self.previous.run(sentences, count, cancelled)
+        self.prepare(sentences, count)
         for i in range(count):
             outcome = <Outcome*>self.outcomes.data + i
             if not outcome.needed:
                 continue
-            sentence, outcome.first = sentences[i], self.result_count
-            sentence.columns = self.step.lexicon.columns
-            sentence.symbols = <int32_t*>self.symbols.data + sentence.token * sentence.columns
+            sentence, outcome.first = self.own(sentences[i]), self.result_count
             sentence.ahead = sentences[i + 1].length if i + 1 < count and outcome[1].needed else 0
-            self.fill_tags(i, &sentence)
             if self.tree is None:
                 self.derive(&sentence, cancelled)
             else:
@@ -95,7 +93,28 @@ cdef class Work:
         self.search.arena.trim()
         return 0
 
-    cdef void fill_tags(self, size_t index, Input* sentence) noexcept nogil:
+    cdef inline Input own(self, Input sentence) noexcept nogil:
+        """Give a sentence the symbols of this step's lexicon."""
+        sentence.columns = self.step.lexicon.columns
+        sentence.symbols = <int32_t*>self.symbols.data + sentence.token * sentence.columns
+        return sentence
+
+    cdef void prepare(self, const Input* sentences, size_t count) noexcept nogil:
+        """Complete the symbols, and show the scorer each run of sentences that need this step."""
+        cdef size_t i, tokens = 0
+        cdef Input first
+        for i in range(count):
+            if not self.outcome(i).needed:
+                continue
+            self.fill_tags(i, self.own(sentences[i]))
+            if not tokens:
+                first = self.own(sentences[i])
+            tokens += sentences[i].length
+            if i + 1 == count or not self.outcome(i + 1).needed:
+                self.search.scorer.prepare(first.symbols, tokens, first.columns)
+                tokens = 0
+
+    cdef void fill_tags(self, size_t index, Input sentence) noexcept nogil:
         """Give each symbol that the input left missing the tagger's, or else none."""
         cdef int i, column, columns = sentence.columns
         cdef int32_t* symbols = sentence.symbols

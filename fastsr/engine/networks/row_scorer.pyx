@@ -68,12 +68,16 @@ cdef class RowScorer(Scorer):
         for position in range(self.features.positions):
             RowScorer.fill(self, position, NO_TOKEN, NULL)
 
-    cdef int begin(self, const Input* sentence, int width) except -1 nogil:
+    cdef void prepare(self, const int32_t* symbols, size_t tokens, int columns) noexcept nogil:
+        """Fold many words at once, since a table's weights push the rows out of the cache."""
         cdef const Table* table
         cdef int i
         for i in range(self.network.word_tables):
             table = &self.network.tables[i]
-            self.network.fold(table, sentence.symbols + table.column, sentence.length, sentence.columns)
+            self.network.fold(table, symbols + table.column, tokens, columns)
+
+    cdef int begin(self, const Input* sentence, int width) except -1 nogil:
+        cdef int i
         self.origin += (self.length + self.slots) & -self.slots
         self.fetched.token = max(self.fetched.token - self.length, 0)
         self.length, self.readable, self.horizon = sentence.length, sentence.length + 1, 0

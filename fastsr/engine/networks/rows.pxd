@@ -58,7 +58,7 @@ cdef class RowNetwork:
     cdef int read_hidden(self, dict weights) except -1
     cdef int read_output(self, dict weights) except -1
     cdef int divide(self) except -1
-    cdef void fold(self, const Table* table, const int32_t* symbols, int count, int stride) noexcept nogil
+    cdef void fold(self, const Table* table, const int32_t* symbols, size_t count, int step) noexcept nogil
     cdef void fold_group(self, const Table* table, const int32_t* symbols, int count) noexcept nogil
 
 

@@ -21,7 +21,7 @@ cdef enum:
     LEAST_DEEP = 4  # atoms, for their sum to be worth caching
     NO_COLUMN = -1  # of a table of categories
     WIDEST_EMBEDDING = 4096  # limits.MAX_UNITS
-    GROUP = 8       # symbols that are folded with one reading of the weights
+    GROUP = 64      # symbols that are folded with one reading of the weights
 
 cdef tuple DEEP_ADDRESSES = ("s1", "s2", "s3")
 
@@ -171,12 +171,13 @@ cdef class RowNetwork:
             part.atoms += 1
         return 0
 
-    cdef void fold(self, const Table* table, const int32_t* symbols, int count, int stride) noexcept nogil:
+    cdef void fold(self, const Table* table, const int32_t* symbols, size_t count, int step) noexcept nogil:
         """Make the rows of those symbols that have none."""
         cdef int32_t group[GROUP]
-        cdef int i, k, symbol, size = 0
+        cdef size_t i
+        cdef int k, symbol, size = 0
         for i in range(count):
-            symbol = symbols[i * stride]
+            symbol = symbols[i * step]
             if load_count(table.places + symbol):
                 continue
             group[size], k = symbol, 0

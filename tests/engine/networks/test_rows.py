@@ -117,3 +117,16 @@ def test_the_environment_chooses_a_kernel(monkeypatch, toy_model):
     monkeypatch.setenv("FASTSR_KERNEL", "mmx")
     with pytest.raises(fastsr.FastsrError, match="FASTSR_KERNEL is 'mmx'"):
         default_kernel()
+
+
+def test_rows_are_made_for_each_sentence_of_a_batch_that_needs_a_stage(toy_model):
+    """Tagged sentences skip the tagger, and so divide its share of the batch."""
+    sentences = [
+        fastsr.Sentence(words, ["NN"] * len(words) if i % 3 == 1 else None)
+        for i, words in enumerate(salad(30, 4))
+    ]
+    batch = Batch(fastsr.Parser(toy_model)._runner.pipeline, 1)
+    for sentence in sentences:
+        batch.add(make_tokens(sentence.words, sentence.tags))
+    alone = [fastsr.Parser(toy_model).parse(sentence).to_dict() for sentence in sentences]
+    assert [tree.to_dict() for tree in batch.run().trees()] == alone
