@@ -101,7 +101,8 @@ document.body.textContent = encodeURIComponent(JSON.stringify({
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_page_in_a_browser(cli, tmp_path):
+def test_the_page_in_a_browser(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("LD_PRELOAD", raising=False)  # It hangs under AddressSanitizer.
     (tmp_path / "a&amp;.mrg").write_text(
         "(S (NP (PRP It)) (VP (VBZ is) (NP-PRD (DT <b>a) (NN <img/src=x>))))\n"
         "(S (VB אני) (NP (DT את) (NN הספר)))\n",

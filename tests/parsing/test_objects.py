@@ -12,6 +12,7 @@ from fastsr.trees.conllu_lines import new_lines
 from fastsr.trees.sentence import make_tokens
 
 
+@pytest.mark.skipif(not sys.getallocatedblocks(), reason="this allocator counts no objects")
 @pytest.mark.parametrize("format", ["brackets", "conllu"])
 def test_no_object_is_made_for_each_word(toy_full_model, format):
     parser, write = fastsr.Parser(toy_full_model), Writer(format, dependency=format == "conllu")

@@ -74,6 +74,8 @@ def test_a_bundled_model_pickles_by_name_and_hash(toy_model, toy_dependency_mode
     assert len(data) < 300
     assert parses(pickle.loads(data), SENTENCES[:5]) == parses(Parser(toy_model, beam=2), SENTENCES[:5])
     _shared_model.cache_clear()
+    (tmp_path / "other").mkdir()
+    monkeypatch.setattr(bundled, "_FOLDER", str(tmp_path / "other"))  # another installation
     shutil.copy(toy_dependency_model, bundled.model_path("en-fast"))
     with pytest.raises(ModelError, match="not the one that was pickled"):
         pickle.loads(data)

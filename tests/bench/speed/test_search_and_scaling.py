@@ -10,6 +10,7 @@ def cells(output):
 
 
 def test_nltk_finds_the_same_nodes_where_it_accepts_a_pattern(toy_treebank, capsys, monkeypatch):
+    pytest.importorskip("pyparsing")
     pytest.importorskip("nltk.tgrep")
     monkeypatch.setattr(search, "rate", lambda *_: "1")  # A coarse clock may see no time pass.
     monkeypatch.setattr(search, "median_ratio", lambda *_: 1)
