@@ -43,7 +43,7 @@ _MOST_WEIGHT = 1000
 
 # Of a recipe's learning rate, for a network that is already trained. An encoder has more to forget.
 _TUNING_RATE, _ENCODER_TUNING_RATE = 0.4, 0.2
-_TUNING_DROPOUT, _TUNING_EPOCHS = 0.15, 10  # at most, over an encoder
+_TUNING_DROPOUT, _TUNING_EPOCHS = 0.15, 20  # at most, over an encoder
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_].+)?")
 _COUNTS = {"epochs": (int, 1, 10**6), "seed": (int, 0, 2**63 - 1), "threads": (int, 1, limits.MAX_THREADS)}
 
