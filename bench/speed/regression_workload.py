@@ -19,7 +19,7 @@ def main(build: str, rows: str, encoder: str, arcs: str, tagged: str, text: str)
     few = [sentence.words for sentence in sentences[::_ENCODER_SHARE]]
     greedy, beam = fastsr.Parser(rows), fastsr.Parser(rows, beam=4)
     phrases, layers = fastsr.Parser(encoder)._only("constituents"), fastsr.Parser(arcs)
-    graphs = list(layers.parse_many(few))
+    graphs = [tree.dependencies for tree in layers.parse_many(few)]
     conllu = ParseOptions(output_format="conllu").writer_for(layers)
     tokens, fewer = sum(map(len, sentences)), sum(map(len, few))
     with open(os.devnull, "w", encoding="utf-8") as output:
