@@ -6,6 +6,7 @@ the longest entries of their vocabularies that the lower-cased word starts and e
 """
 
 cimport cython
+from cpython.list cimport PyList_GET_ITEM
 from libc.stdint cimport int32_t, uint64_t
 
 from fastsr.engine.features.spelling cimport (
@@ -28,6 +29,8 @@ UNKNOWN_SYMBOL, RESERVED_SYMBOLS = UNKNOWN, RESERVED
 cdef enum:
     RECENT_WORDS = 8192
     HASHED_AHEAD = 32    # words, whose entries among those then come from memory side by side
+    FETCHED_STRINGS = 256
+    STRING_HEADER = 48   # bytes before its letters, or about that
     MOST_SPELLINGS = 32  # more than there are
 
 cdef uint64_t SEED = 0xCBF29CE484222325, MULTIPLIER = 0x9E3779B97F4A7C15
@@ -96,9 +99,19 @@ cdef void look_up_word(Word* word, const Field* table, const int* columns, int c
         out[i] = look_up(field, keys[i], UNKNOWN) if field.spelling < BEGINNING else symbol_of(word, field)
 
 
+cdef void fetch_strings(list strings) noexcept:
+    """A caller's strings lie all over memory. Ask for them together, and not each as it is read."""
+    cdef Py_ssize_t i
+    if strings is not None:
+        for i in range(min(len(strings), FETCHED_STRINGS)):
+            prefetch(PyList_GET_ITEM(strings, i))
+            prefetch(<char*>PyList_GET_ITEM(strings, i) + STRING_HEADER)
+
+
 cdef int encode_column(list values, const Field* field, int32_t* symbols, int columns, int length) except -1:
     """Encode tags, and return how many are missing."""
     cdef int i, missing = 0
+    fetch_strings(values)
     for i in range(length):
         value = None if values is None else values[i]
         missing += value is None
@@ -168,6 +181,7 @@ cdef class Lexicon:
         cdef Letters letters
         cdef uint64_t keys[HASHED_AHEAD]
         cdef Py_ssize_t token, length = word_count(tokens)
+        fetch_strings(tokens._words)
         for token in range(length):
             if token % HASHED_AHEAD == 0:
                 for i in range(min(length - token, HASHED_AHEAD)):
