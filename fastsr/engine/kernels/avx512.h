@@ -148,8 +148,15 @@ static AVX512 int argmax_avx512(const int32_t *logits, int low, int high) {
         where = _mm512_mask_mov_epi32(where, _mm512_cmpgt_epi32_mask(next, best), index);
         best = _mm512_max_epi32(best, next);
     }
-    __mmask16 beaten = _mm512_cmpgt_epi32_mask(_mm512_set1_epi32(_mm512_reduce_max_epi32(best)), best);
-    return _mm512_reduce_min_epi32(_mm512_mask_mov_epi32(where, beaten, _mm512_set1_epi32(high)));
+    /* The next step waits for this, so the lanes swap their maxima, and only a tie takes a second reduction. */
+    __m512i top = _mm512_max_epi32(best, _mm512_shuffle_i32x4(best, best, 0x4E));
+    top = _mm512_max_epi32(top, _mm512_shuffle_i32x4(top, top, 0xB1));
+    top = _mm512_max_epi32(top, _mm512_shuffle_epi32(top, _MM_PERM_BADC));
+    top = _mm512_max_epi32(top, _mm512_shuffle_epi32(top, _MM_PERM_CDAB));
+    __mmask16 winners = _mm512_cmpeq_epi32_mask(top, best);
+    if (winners & (winners - 1))
+        return _mm512_reduce_min_epi32(_mm512_mask_mov_epi32(_mm512_set1_epi32(high), winners, where));
+    return _mm_cvtsi128_si32(_mm512_castsi512_si128(_mm512_maskz_compress_epi32(winners, where)));
 }
 
 /* Scales, rounds and stores the sums of 32 outputs. */

@@ -6,6 +6,7 @@
 #include <simde/x86/avx512/add.h>
 #include <simde/x86/avx512/adds.h>
 #include <simde/x86/avx512/cast.h>
+#include <simde/x86/avx512/cmpeq.h>
 #include <simde/x86/avx512/cmpgt.h>
 #include <simde/x86/avx512/cvts.h>
 #include <simde/x86/avx512/div.h>
@@ -21,6 +22,7 @@
 #include <simde/x86/avx512/permutexvar.h>
 #include <simde/x86/avx512/set1.h>
 #include <simde/x86/avx512/setzero.h>
+#include <simde/x86/avx512/shuffle.h>
 #include <simde/x86/avx512/storeu.h>
 #include <simde/x86/avx512/sub.h>
 #include <simde/x86/avx512/unpackhi.h>
@@ -102,12 +104,18 @@ static __m256i low_shorts(simde__m512i x) {
     return (__m256i)shorts;
 }
 
-static int32_t extreme(simde__m512i x, int greatest) {
+static int32_t least(simde__m512i x) {
     Wide wide = {.ints = x};
     int32_t found = wide.lane[0];
     for (int i = 1; i < 16; i++)
-        if ((wide.lane[i] > found) == greatest) found = wide.lane[i];
+        if (wide.lane[i] < found) found = wide.lane[i];
     return found;
+}
+
+static simde__m512i shuffled_in_fours(simde__m512i x, int order) {
+    Wide wide = {.ints = x}, moved;
+    for (int i = 0; i < 16; i++) moved.lane[i] = wide.lane[i / 4 * 4 + (order >> i % 4 * 2 & 3)];
+    return moved.ints;
 }
 
 #define __m512 simde__m512
@@ -135,8 +143,14 @@ static int32_t extreme(simde__m512i x, int greatest) {
 #define _mm512_set1_ps simde_mm512_set1_ps
 #define _mm512_storeu_ps simde_mm512_storeu_ps
 #define _mm512_dpwssd_epi32(sum, a, b) simde_mm512_add_epi32(sum, simde_mm512_madd_epi16(a, b))
-#define _mm512_reduce_max_epi32(x) extreme(x, 1)
-#define _mm512_reduce_min_epi32(x) extreme(x, 0)
+#define _mm512_reduce_min_epi32 least
+#undef _mm512_shuffle_epi32
+#define _mm512_shuffle_epi32 shuffled_in_fours
+#undef _mm512_shuffle_i32x4
+#define _mm512_shuffle_i32x4 simde_mm512_shuffle_i32x4
+#define _mm512_castsi512_si128 simde_mm512_castsi512_si128
+#undef _mm512_cmpeq_epi32_mask
+#define _mm512_cmpeq_epi32_mask simde_mm512_cmpeq_epi32_mask
 #define _mm512_add_epi32 simde_mm512_add_epi32
 #define _mm512_adds_epi16 simde_mm512_adds_epi16
 #define _mm512_cmpgt_epi32_mask simde_mm512_cmpgt_epi32_mask
