@@ -17,6 +17,7 @@ from fastsr.files.output import open_output
 from fastsr.model.file import dump
 from fastsr.model.layers import TREES
 from fastsr.model.model import Model
+from fastsr.model.presets import PRESETS
 from fastsr.scoring import evaluate
 from fastsr.scoring.alignment import Side
 from fastsr.scoring.brackets import SETTINGS, count_brackets
@@ -76,7 +77,8 @@ class Lab:
         """Return the dev score of each epoch, and the dev and test scores of the best one by beam."""
         options = replace(self.job.options, system=trial.system, oracle=trial.oracle, seed=seed)
         most = MOST_EPOCHS_IF_LARGE if self.large else MOST_EPOCHS
-        options, settings = settle(options, {}, self.job.survey.layers, self.job.survey.trees, None)
+        survey = self.job.survey
+        options, settings = settle(options, PRESETS[options.preset], {}, survey.layers, survey.trees, None)
         recipe = replace(settings.recipes[self.job.tree], patience=3, max_epochs=most)
         settings.recipes[self.job.tree] = replace(recipe, **trial.changes)
         job = replace(self.job, options=options, settings=settings)

@@ -116,10 +116,11 @@ FAST = Recipe(
         *reads("q0+3 q0+4 s0.first s0.first-1", "tag"),
         *reads("s0 q0", "suffix3 shape"),
     ),
-    hidden=256,
-    widths={"lower": 32, "shape": 8, "length": 8, "category": 24},
-    dropout=0.1,
-    input_dropout=0.15,
+    # Parsing pays for each hidden unit, and nothing for the embeddings, which are folded into rows.
+    hidden=192,
+    widths={"lower": 40, "shape": 8, "length": 8, "category": 32, "tag": 24},
+    dropout=0.03,
+    input_dropout=0.22,
     word_dropout=1.0,
     sparsity=3e-4,
 )
@@ -138,7 +139,6 @@ _FRONT = (*reads("q0.l1", "relation xpos lower"), *reads("q0.l2", "relation xpos
 FAST_ARCS = replace(
     FAST,
     templates=_ARCS,
-    hidden=192,
     widths={"lower": 32, "shape": 8, "distance": 8, "valency": 8},
     dropout=0.1,
     input_dropout=0.25,

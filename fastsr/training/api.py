@@ -18,6 +18,7 @@ from fastsr.parsing.parser import Parser, runner_of
 from fastsr.training.checkpoint import Checkpoint
 from fastsr.training.epochs import Run
 from fastsr.training.job import Job
+from fastsr.training.migration import preset_of_format_1
 from fastsr.training.options import Options, check_hyperparameters, check_weights, choose_preset, settle
 from fastsr.training.progress import Progress
 from fastsr.training.survey import Survey
@@ -149,11 +150,13 @@ def plan(
         stages = {layer: init.model.stages[layer] for layer in init.model.needed(init.model.layers)}
         start = replace(init.model, stages=stages)
         init = init._replace(model=start)
-    has_encoder = PRESETS[options.preset].encoder is not None
+    preset = PRESETS[options.preset]
+    has_encoder = preset.encoder is not None
     if checkpoint.designs is not None:
         layers = set(layers) - {"lemmas", "functions"}  # Format 1 had neither.
+        preset = preset_of_format_1(preset)
     survey = Survey(data, held_out, start, has_encoder, layers)
-    options, settings = settle(options, hyperparameters, survey.layers, survey.trees, start)
+    options, settings = settle(options, preset, hyperparameters, survey.layers, survey.trees, start)
     if start and heads == "auto" and not heads_from and "constituents" in survey.trees:
         # A small treebank of another domain may not show which rules the model's heads follow.
         heads = "collins" if collins_rules().name in str(start.training.get("trees")) else heads

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,8 +129,6 @@ class Builder:
         recipe, survey = self.settings.encoder, self.survey
         assert recipe is not None
         old = survey.init.encoder if survey.init else None
-        if old is not None:
-            recipe = replace(recipe, widths=old.widths, units=old.units, layers=old.layers)
         vocabularies = count_vocabularies(
             recipe.widths, survey.words.counted(survey.counts), {}, recipe.min_count
         )

@@ -4,6 +4,7 @@ Its run goes on with the designs that it began with, and so with no stages but a
 hashes of the data are of no use now, so the run checks that the data gives those designs.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from fastsr.engine.networks.weights import EMBEDDING
 from fastsr.model.arrays import pack_arrays, unpack_arrays
 from fastsr.model.migration import parts_from_format_1, stage_names
+from fastsr.model.presets import FAST, Preset
 from fastsr.training.annotations.tags import analyses, inventory
 from fastsr.trees.sentence import make_tokens
 
@@ -31,6 +33,19 @@ _SETTINGS = (
     *("learning_rate", "decay", "batch", "dropout", "explore_prob", "explore_every", "explore_after"),
 )
 _BATCHES_PER_OBSERVATION = 8
+_FAST = replace(
+    FAST,
+    hidden=256,
+    widths={"lower": 32, "shape": 8, "length": 8, "category": 24},
+    dropout=0.1,
+    input_dropout=0.15,
+)
+
+
+def preset_of_format_1(preset: Preset) -> Preset:
+    """Put back the defaults that such a run began with."""
+    recipes = {name: _FAST if recipe is FAST else recipe for name, recipe in preset.recipes.items()}
+    return replace(preset, recipes=recipes)
 
 
 def checkpoint_from_format_1(content: dict[str, Any]) -> dict[str, Any]:

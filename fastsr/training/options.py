@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fastsr import limits
+from fastsr.engine.networks.weights import EMBEDDING
 from fastsr.errors import InputError
+from fastsr.model.encoders import LSTMEncoder
 from fastsr.model.layers import LAYERS, TREES
-from fastsr.model.model import Model
+from fastsr.model.model import Model, Stage
 from fastsr.model.presets import PRESETS, EncoderRecipe, Preset, Recipe
 from fastsr.model.systems import SYSTEMS, layers_of
 from fastsr.training.annotations import annotation_of
@@ -159,13 +161,14 @@ def choose_preset(
 
 def settle(
     options: Options,
+    preset: Preset,
     hyperparameters: dict[str, Any],
     layers: Sequence[str],
     trees: Sequence[str],
     init: Model | None,
 ) -> tuple[Options, Settings]:
     """Choose what was left open, now that the layers are known. `trees` are those that the treebanks have."""
-    preset, old = PRESETS[options.preset], init.stages if init else {}
+    old = init.stages if init else {}
     systems = {layer: LAYERS[layer].system for layer in layers}
     systems |= {layer: old[layer].design.name for layer in layers if layer in old}
     main = trees[0]
@@ -186,9 +189,9 @@ def settle(
         preset.encoder, **{name: hyperparameters[name] for name in _ENCODER_SIZES if name in hyperparameters}
     )
     for layer in set(layers) & set(old):
-        recipes[layer] = _tuning_recipe(recipes[layer], encoder is not None)
-    if init is not None and encoder is not None:
-        encoder = _tuning_encoder(encoder)
+        recipes[layer] = _tuning_recipe(recipes[layer], old[layer], encoder is not None)
+    if init is not None and init.encoder is not None and encoder is not None:
+        encoder = _tuning_encoder(encoder, init.encoder)
     for layer in set(layers) & set(TREES):
         oracle = oracles.get(layer) or next(iter(SYSTEMS[systems[layer]].oracles))
         threads = options.threads if encoder is None else 1
@@ -203,15 +206,20 @@ def _recipe(preset: Preset, layer: str, system: str) -> Recipe:
     return listed or annotation_of(layer).recipes[preset.encoder is not None]
 
 
-def _tuning_recipe(recipe: Recipe, has_encoder: bool) -> Recipe:
+def _tuning_recipe(recipe: Recipe, old: Stage, has_encoder: bool) -> Recipe:
+    widths = {table: old.weights[EMBEDDING + table].shape[1] for table in old.design.features.sizes}
+    recipe = replace(recipe, hidden=old.weights["hidden"].shape[0], widths=widths)
     rate = _TUNING_RATE * recipe.learning_rate
     most = _TUNING_EPOCHS if has_encoder else recipe.max_epochs
     return replace(recipe, learning_rate=rate, explore_after=0, min_count=1, max_epochs=most)
 
 
-def _tuning_encoder(recipe: EncoderRecipe) -> EncoderRecipe:
+def _tuning_encoder(recipe: EncoderRecipe, old: LSTMEncoder) -> EncoderRecipe:
     return replace(
         recipe,
+        widths=old.widths,
+        units=old.units,
+        layers=old.layers,
         learning_rate=_ENCODER_TUNING_RATE * recipe.learning_rate,
         input_dropout=min(recipe.input_dropout, _TUNING_DROPOUT),
         dropout=min(recipe.dropout, _TUNING_DROPOUT),

@@ -10,6 +10,7 @@ from fastsr import FastsrError, InputError, Parser, Tree
 from fastsr.engine.systems.shift_reduce import ShiftReduce
 from fastsr.engine.systems.shift_reduce_oracle import ExactOracle
 from fastsr.model import file
+from fastsr.model.presets import PRESETS
 from fastsr.model.schema import Choice
 from fastsr.model.systems import SYSTEMS
 from fastsr.training.api import plan
@@ -32,7 +33,8 @@ def trained(folder, ending="mrg", **settings):
 
 
 def settled(options, **hyperparameters):
-    return settle(options, hyperparameters, ["tags", "constituents"], ["constituents"], None)
+    layers = ["tags", "constituents"]
+    return settle(options, PRESETS[options.preset], hyperparameters, layers, ["constituents"], None)
 
 
 @pytest.fixture

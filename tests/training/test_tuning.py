@@ -6,6 +6,7 @@ import toy
 
 import fastsr
 from fastsr import DependencyTree, InputError, Parser, Tree
+from fastsr.engine.networks.weights import EMBEDDING
 from fastsr.model.bundled import open_model
 from fastsr.model.container import with_view
 from fastsr.model.file import load
@@ -41,6 +42,17 @@ def test_a_model_learns_the_words_and_labels_that_it_lacks(request, model):
     tree = tuned.parse("the big kinase sleeps in the garden .".split())  # noqa: SIM905
     assert (tree.tags[1], tree.phrases("ADJUNCT")[0].start) == ("ADJ", 4)
     assert tuned._file.model.training["init"] == {"sha256": Parser(path)._file.sha256}
+
+
+@pytest.mark.parametrize("model", ["toy_model", "toy_encoder_model"])
+def test_the_training_record_gives_the_sizes_of_the_model_and_not_of_its_preset(request, model):
+    tuned = fastsr.train(new_domain(20, 5), init=request.getfixturevalue(model), epochs=1, quiet=True)
+    model = tuned._file.model
+    record, weights = model.training["parser"], model.parser.weights
+    assert record["hidden"] == weights["hidden"].shape[0] < 128
+    assert record["widths"]["category"] == weights[EMBEDDING + "category"].shape[1]
+    if model.encoder is not None:
+        assert model.training["encoder"]["units"] == model.encoder.units < 128
 
 
 def test_before_its_first_update_a_grown_model_parses_as_the_old_one(toy_full_model, tmp_path):
