@@ -63,6 +63,7 @@ def test_a_thread_gives_up_a_cancelled_batch_of_short_sentences(toy_model, beam,
         batch.run()
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no timer signals")
 def test_a_signal_is_handled_inside_a_long_sentence_and_the_parser_survives(toy_model):
     def interrupt(number, frame):
         handled.append(frame.f_code.co_name)

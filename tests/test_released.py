@@ -53,7 +53,7 @@ def test_a_baseline_is_still_accepted(folder):
 
 @pytest.mark.parametrize("folder", RELEASES, ids=[folder.name for folder in RELEASES])
 def test_a_stopped_run_goes_on(folder, tmp_path, capsys):
-    shutil.copy(folder / "stopped.msgpack.checkpoint", tmp_path)
+    shutil.copyfile(folder / "stopped.msgpack.checkpoint", tmp_path / "stopped.msgpack.checkpoint")
     settings = {"output": tmp_path / "stopped.msgpack", "tags": "gold", "hidden": 32, "epochs": 30}
     with pytest.raises(fastsr.InputError, match=r"cannot resume.*training data"):
         fastsr.train(folder / "test.mrg", resume=True, **settings)

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -28,11 +29,12 @@ def test_svg_holds_every_tree(tmp_path):
 
 
 def test_html_is_self_contained_and_escaped(tmp_path):
-    (tmp_path / "<b>.mrg").write_text(2 * BRACKETS, "utf-8")
-    draw(tmp_path / "<b>.mrg", "-o", tmp_path / "t.html")
+    name, title = ("&lt;", "&amp;lt;") if os.name == "nt" else ("<b>", "&lt;b&gt;")  # Windows forbids "<".
+    (tmp_path / f"{name}.mrg").write_text(2 * BRACKETS, "utf-8")
+    draw(tmp_path / f"{name}.mrg", "-o", tmp_path / "t.html")
     page = (tmp_path / "t.html").read_text("utf-8")
     assert page.count("<svg") == 2
-    assert "<title>&lt;b&gt;.mrg</title>" in page
+    assert f"<title>{title}.mrg</title>" in page
     assert ">2</a>&lt;script&gt; &amp; café</figcaption>" in page
     assert not any(markup in page for markup in ("<script", "<b>", "<link", "src="))
 

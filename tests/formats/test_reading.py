@@ -1,3 +1,4 @@
+import itertools
 import os
 import random
 import sys
@@ -179,9 +180,10 @@ class WouldBlockError(Exception):
 
 def answered_before_waiting(monkeypatch, reader, format, **options):
     def on_wait():
-        raise WouldBlockError
+        if next(waits) >= (os.name == "nt"):  # Windows cannot tell that a pipe's first read will not wait.
+            raise WouldBlockError
 
-    found = []
+    found, waits = [], itertools.count()
     with open(reader) as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
         with pytest.raises(WouldBlockError):

@@ -22,7 +22,7 @@ def files(folder, pattern):
 @files(SHARED / "treebanks", "*/dev.*gz")
 def test_treebanks_load_with_their_published_counts(path):
     lengths = [len(tree.words) for tree in fastsr.read(path)]
-    source = (path.parent / "SOURCE.md").read_text().replace(",", "")
+    source = (path.parent / "SOURCE.md").read_text("utf-8").replace(",", "")
     assert f"| dev | {len(lengths)} | {sum(lengths)} |" in source
 
 

@@ -82,7 +82,7 @@ def test_a_bundled_model_pickles_by_name_and_hash(toy_model, toy_dependency_mode
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()}))
 def test_workers_unpickle_a_parser_that_has_used_threads(toy_model, expected, method):
     parser = Parser(toy_model, beam=2, threads=2)
     parses(parser)

@@ -61,7 +61,7 @@ def test_raw_text_passes_the_official_validator(tree, tmp_path):
     listed = DependencyTree(make_tokens(["#", "\n"], ["SYM", "X"]), [0, 1], ["root", "dep"])
     empty = DependencyTree(make_tokens([]), [], [])
     path = tmp_path / "out.conllu"
-    path.write_text("".join(conllu_block(each, i) for i, each in enumerate([tree, empty, listed])), "utf-8")
+    path.write_bytes("".join(conllu_block(each, i) for i, each in enumerate([tree, empty, listed])).encode())
     messages = io.StringIO()
     assert Validator(lang="ud", level=2, output=messages).validate_files([str(path)]).passed(), (
         messages.getvalue()

@@ -69,7 +69,7 @@ def test_a_constituency_model_reads_xpos(toy_model, toy_conllu):
 def test_output_for_raw_text_passes_the_validator_at_level_2(parser, tmp_path):
     text = "The cat sleeps about the box. They don't watch (it), do they?\n\nHm… “42” dogs\nof 3.5 kg"
     path = tmp_path / "out.conllu"
-    path.write_text("".join(map(Writer("conllu", dependency=True), parser.parse_text(text))), "utf-8")
+    path.write_bytes("".join(map(Writer("conllu", dependency=True), parser.parse_text(text))).encode())
     state = Validator(lang="ud", level=2, output=None).validate_files([str(path)])
     assert state.passed(), state
     assert path.read_text("utf-8").count("# sent_id") == 3
