@@ -19,6 +19,7 @@ from fastsr.version import __version__
 _COMMANDS = ("parse", "search", "measure", "train", "eval", "bench", "info", "models", "draw")
 _SIGNALLED = 128  # A shell reports death by a signal as this plus the signal's number.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_SECONDS_BETWEEN_SWITCHES = 0.0005  # Python's own 5 ms would leave a core idle while workers await the GIL.
 _SIGPIPE = 13  # which Windows lacks
 
 
@@ -107,6 +108,7 @@ class _Program(click.Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
         if args is not None:  # Another program is calling, and the process is its own.
             return super().main(args, *more, **settings)
+        sys.setswitchinterval(_SECONDS_BETWEEN_SWITCHES)
         with _seldom_collecting():
             return super().main(_expanded(sys.argv[1:]) if os.name == "nt" else None, *more, **settings)
 
