@@ -49,6 +49,7 @@ def size_row_model(settings: Settings) -> None:
     """Each known word costs cache, so rarer ones are left to their spelling."""
     for layer, recipe in settings.recipes.items():
         settings.recipes[layer] = replace(recipe, batch=1024, dropout=0.0, input_dropout=0.05, min_count=20)
+    # The sizes of the bundled model, which are not the preset's.
     widths = {"lower": 32, "shape": 8, "length": 8, "category": 24}
     settings.recipes["constituents"] = replace(settings.recipes["constituents"], hidden=256, widths=widths)
     for layer, epochs in (("tags", 3), ("functions", 1)):

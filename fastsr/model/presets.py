@@ -116,7 +116,7 @@ FAST = Recipe(
         *reads("q0+3 q0+4 s0.first s0.first-1", "tag"),
         *reads("s0 q0", "suffix3 shape"),
     ),
-    # Parsing pays for each hidden unit, and nothing for the embeddings, which are folded into rows.
+    # Parsing pays for each hidden unit at every step, but for an embedding only when it folds it into rows.
     hidden=192,
     widths={"lower": 40, "shape": 8, "length": 8, "category": 32, "tag": 24},
     dropout=0.03,
